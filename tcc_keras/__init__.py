@@ -1,0 +1,7 @@
+"""Reads Traditional Chinese signs in street photos."""
+
+from tcc_keras.errors import InputError, ServerError
+from tcc_keras.reading.reader import Reader
+from tcc_keras.results import Character, Line, Result
+
+__all__ = ["Character", "InputError", "Line", "Reader", "Result", "ServerError"]

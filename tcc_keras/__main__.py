@@ -1,0 +1,3 @@
+from tcc_keras.cli import main
+
+raise SystemExit(main())

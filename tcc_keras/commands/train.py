@@ -1,0 +1,83 @@
+"""Train a network from a recipe. The same command resumes a run that was stopped."""
+
+import argparse
+import contextlib
+import importlib.util
+import os
+from pathlib import Path
+
+from tcc_keras.commands.options import add_fonts_option
+from tcc_keras.errors import InputError
+from tcc_keras.manifest import SHIPPED
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "recipe",
+        nargs="?",
+        metavar="RECIPE",
+        help="a TOML file or a built-in name (default: paper, or finetune with --init)",
+    )
+    add("--strategy", choices=("mirrored", "multi-worker", "tpu"), help="default: one device")
+    add("--output", type=Path, metavar="DIR", help="the run's folder (default: runs/RECIPE)")
+    length = parser.add_mutually_exclusive_group()
+    length.add_argument("--steps", type=int, metavar="N", help="train for so many batches")
+    length.add_argument("--minutes", type=float, metavar="M", help="fit the schedule to this time")
+    add_fonts_option(parser)
+    add("--atlas", type=Path, metavar="FILE", help="glyphs from `fonts pack`, in place of fonts")
+    for option, meaning in (
+        ("--data", "labelled photos or crops to mix in"),
+        ("--backgrounds", "a folder of pictures without text"),
+        ("--corpus", "a file of wording for signs"),
+    ):
+        add(option, type=Path, action="append", metavar="PATH", help=f"{meaning}; may be repeated")
+    add(
+        "--init",
+        type=Path,
+        nargs="?",
+        const=SHIPPED,
+        metavar="DIR",
+        help="start from these models (default: the shipped ones)",
+    )
+
+
+def run(options: argparse.Namespace) -> None:
+    from tcc_keras.training.recipe import Recipe, load_recipe
+    from tcc_keras.training.runs import claimed, default_folder
+
+    name = options.recipe or ("finetune" if options.init else "paper")
+    overrides = {key: value for key, value in vars(options).items() if key in Recipe.model_fields}
+    recipe = load_recipe(name, **overrides)
+    has_tensorflow = importlib.util.find_spec("tensorflow") is not None
+    if not has_tensorflow and importlib.util.find_spec("jax"):
+        os.environ.setdefault("KERAS_BACKEND", "jax")
+
+    from tcc_keras.training.hardware import TensorFlowHardware, find_hardware
+    from tcc_keras.training.trainer import train
+
+    if options.strategy == "multi-worker" and not options.output:
+        raise InputError("--strategy multi-worker needs --output, a folder that the workers share.")
+    hardware = find_hardware(options.strategy)
+    folder = options.output or default_folder(Path(name).stem, recipe)
+    with claimed(folder, recipe) if hardware.is_chief else contextlib.nullcontext():
+        train(recipe, folder, hardware)
+        if hardware.is_chief and isinstance(hardware, TensorFlowHardware):
+            _export(folder, recipe.network)
+        elif hardware.is_chief:
+            print(
+                f"To read with it, export it where TensorFlow is: tcc-keras export --format onnx --models {folder}"
+            )
+
+
+def _export(folder: Path, network: str) -> None:
+    from tcc_keras.deployment.saved_model import export_saved_model
+    from tcc_keras.networks.to_onnx import export_onnx
+
+    export_onnx(folder / "models", network, folder / "models")
+    saved = folder / "saved_models"
+    if not (saved / network / "1").exists():
+        export_saved_model(folder / "models", network, saved)
+    print(
+        f"SavedModel: {saved / network / '1'}\nRead with it: tcc-keras read --models {folder} PHOTO"
+    )

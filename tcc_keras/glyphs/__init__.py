@@ -1,0 +1,1 @@
+"""Fonts, and the atlas of glyphs drawn from them."""

@@ -1,0 +1,123 @@
+"""The one decoder: paths, bytes, PIL images and arrays all become upright RGB arrays."""
+
+import io
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from pi_heif import register_heif_opener
+from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
+
+from tcc_keras.errors import InputError
+
+register_heif_opener()
+
+Source = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
+
+MAX_PIXELS = 80_000_000
+# Named, so that no file can make Pillow start Ghostscript or another outside program.
+FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF", "PPM")
+SUFFIXES = {
+    *(".jpg", ".jpeg", ".jfif", ".png", ".webp", ".avif", ".heic", ".heif"),
+    *(".tif", ".tiff", ".bmp", ".gif", ".ppm", ".pgm"),
+}
+
+
+def find_images(paths: Iterable[Path]) -> Iterator[Path]:
+    """Yield files as given, and the images in and below folders, but not hidden ones."""
+    for path in paths:
+        if not path.is_dir():
+            yield path
+            continue
+        for file in sorted(path.rglob("*")):
+            hidden = any(part.startswith(".") for part in file.relative_to(path).parts)
+            if file.suffix.lower() in SUFFIXES and file.is_file() and not hidden:
+                yield file
+
+
+def load_image(source: Source) -> np.ndarray:
+    """Return the (height, width, 3) uint8 pixels of a source that has a single page."""
+    is_rgb = (
+        isinstance(source, np.ndarray) and source.shape[2:] == (3,) and source.dtype == np.uint8
+    )
+    if is_rgb and 0 < source.size <= 3 * MAX_PIXELS:
+        return np.ascontiguousarray(source)
+    with _opened(source) as image:
+        if (pages := _count_pages(image)) > 1:
+            raise InputError(f"the file has {pages} pages; read it with Reader.read_pages")
+        return _pixels(image)
+
+
+def load_pages(source: Source) -> Iterator[tuple[int | None, np.ndarray]]:
+    """Yield each page's number, which is None where there is only one, and its pixels."""
+    with _opened(source) as image:
+        pages = _count_pages(image)
+        for page in range(pages):
+            if pages > 1:
+                image.seek(page)
+            yield (page + 1 if pages > 1 else None), _pixels(image)
+
+
+def _count_pages(image: Image.Image) -> int:
+    # The further frames of a camera's MPO are previews and depth maps.
+    return 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
+
+
+@contextmanager
+def _opened(source: Source) -> Iterator[Image.Image]:
+    try:
+        if isinstance(source, Image.Image):
+            yield source
+        elif isinstance(source, np.ndarray):
+            yield _from_array(source)
+        elif isinstance(source, bytes | str | os.PathLike):
+            file = io.BytesIO(source) if isinstance(source, bytes) else source
+            with Image.open(file, formats=FORMATS) as image:
+                yield image
+        else:
+            kind = type(source).__name__
+            raise InputError(f"expected a path, bytes, a PIL image or an array, not {kind}")
+    except InputError:
+        raise
+    except UnidentifiedImageError as error:
+        raise InputError(f"not an image in any of the formats {', '.join(FORMATS)}") from error
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise InputError(f"the image is over the limit of {MAX_PIXELS:,} pixels") from error
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        reason = getattr(error, "strerror", None) or f"the image is damaged: {error}"
+        raise InputError(reason) from error
+
+
+def _from_array(array: np.ndarray) -> Image.Image:
+    shaped = array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (1, 3, 4))
+    if array.dtype != np.uint8 or not shaped or not array.size:
+        raise InputError(
+            "expected a uint8 array of shape (height, width) or (height, width, 1, 3 or 4) "
+            f"in RGB order, not {array.dtype} of shape {array.shape}"
+        )
+    return Image.fromarray(array[..., 0] if array.shape[2:] == (1,) else array)
+
+
+def _pixels(image: Image.Image) -> np.ndarray:
+    if image.width * image.height > MAX_PIXELS:
+        raise InputError(f"{image.width}x{image.height} is over the limit of {MAX_PIXELS:,} pixels")
+    image.load()
+    if image.getexif().get(0x0112, 1) != 1:  # the orientation; transposing always copies
+        image = ImageOps.exif_transpose(image)
+    if image.mode.startswith(("I", "F")):  # Pillow would clip these at 255
+        deep = np.asarray(image, np.float32)
+        image = Image.fromarray((deep * (255 / max(deep.max(), 1e-6))).clip(0).astype(np.uint8))
+    if image.has_transparency_data:
+        image = _flattened(image.convert("RGBA"))
+    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def _flattened(image: Image.Image) -> Image.Image:
+    """Lay the image on black or white, whichever shows it better."""
+    visible = ImageStat.Stat(image.convert("L"), image.getchannel("A"))
+    is_light = visible.count[0] and visible.mean[0] > 127
+    return Image.alpha_composite(
+        Image.new("RGBA", image.size, "black" if is_light else "white"), image
+    )

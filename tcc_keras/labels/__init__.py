@@ -1,0 +1,1 @@
+"""Labelled photos in the common formats, read into one form."""

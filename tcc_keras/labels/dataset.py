@@ -1,0 +1,56 @@
+"""Finding the label files of a data set, and the images that they name."""
+
+from collections import defaultdict
+from functools import partial
+from pathlib import Path, PureWindowsPath
+
+from tcc_keras.errors import InputError
+from tcc_keras.images import SUFFIXES, find_images
+from tcc_keras.labels.formats import parse
+from tcc_keras.labels.photo import LabelledPhoto
+
+
+def load_dataset(path: Path) -> list[LabelledPhoto]:
+    """Read a label file, or every one in and below a folder, or a folder for each character."""
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder.")
+    root = path if path.is_dir() else path.parent
+    images = defaultdict(list)
+    for image in find_images([root]):
+        images[image.stem].append(image)
+    visible = (f for f in path.rglob("*") if f.is_file() and not f.name.startswith("."))
+    # Where a photo is labelled twice, the set's one list counts before a file of its own.
+    files = sorted(visible, key=lambda f: (f.suffix != ".jsonl", f)) if path.is_dir() else [path]
+    labelled: dict[Path, LabelledPhoto] = {}
+    for file in files:
+        for photo in parse(file, partial(_find, images, file)):
+            labelled.setdefault(photo.image, photo)
+    photos = list(labelled.values()) or [
+        LabelledPhoto(image, crop_text=image.parent.name)
+        for image in find_images([root])
+        if image.parent.parent == path and len(image.parent.name) == 1
+    ]
+    if not photos:
+        raise InputError(f"{path} holds no labels in a known format; see docs/data.md.")
+    return photos
+
+
+def _find(images: dict[str, list[Path]], labels: Path, name: str) -> Path:
+    """Among images of one name, take the one whose path is most like the label's."""
+    written = PureWindowsPath(name)  # which parts names at either kind of slash
+    stem = written.stem if written.suffix.lower() in SUFFIXES else written.name
+
+    def likeness(image: Path) -> tuple[int, int]:
+        return _shared(image.parts[::-1], written.parts[::-1]), _shared(image.parts, labels.parts)
+
+    ranked = sorted(images.get(stem, []), key=likeness, reverse=True)
+    if not ranked:
+        raise InputError(f"{labels}: its image {name} was not found.")
+    if len(ranked) > 1 and likeness(ranked[0]) == likeness(ranked[1]):
+        raise InputError(f"{labels}: its image could be {ranked[0]} or {ranked[1]}.")
+    return ranked[0]
+
+
+def _shared(first: tuple[str, ...], second: tuple[str, ...]) -> int:
+    pairs = list(zip(first, second, strict=False))
+    return next((i for i, (a, b) in enumerate(pairs) if a != b), len(pairs))

@@ -1,0 +1,1 @@
+"""The Keras networks, their files and their exports."""

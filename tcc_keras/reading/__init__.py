@@ -1,0 +1,1 @@
+"""From pixels to text, on ONNX Runtime. Nothing here imports Keras or TensorFlow."""

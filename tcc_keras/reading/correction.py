@@ -1,0 +1,102 @@
+"""Choosing among each glyph's candidates by their neighbours, and the direction of a row."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from tcc_keras.characters import VIETNAMESE, is_square
+from tcc_keras.reading.language import Language
+from tcc_keras.reading.recognition import Candidates
+
+LANGUAGE_WEIGHT = 0.8
+CLEAR = 0.995
+"""A glyph this likely from the picture alone is never overwritten."""
+REVERSAL_MARGIN = 5.0
+TONE_MARK_PENALTY = 3.0
+
+SQUARE, DIGIT, UPPER, LOWER, MARK = range(5)
+# The lift from each kind of glyph (row) to the next. It settles 一 and -, 口 and 0, O and 0.
+_KIND_LIFTS = np.array(
+    [
+        [0.0, -1.0, -2.0, -3.0, -1.0],
+        [-1.0, 0.5, -1.5, -2.0, 0.0],
+        [-2.0, -1.5, 0.5, 0.0, -0.5],
+        [-3.0, -2.0, -2.0, 0.5, -0.5],
+        [-1.0, 0.0, -0.5, -0.5, -1.0],
+    ]
+)
+_TONED = np.array(sorted(map(ord, VIETNAMESE)))
+
+
+@dataclass(frozen=True)
+class Choice:
+    """In the order of the glyphs on the sign."""
+
+    text: str
+    confidences: np.ndarray
+    fluency: float = 0.0
+    """The log of how much likelier the language model makes the line."""
+    reverse: bool = False
+
+
+def uncorrected(candidates: Candidates) -> Choice:
+    return Choice("".join(map(chr, candidates.codes[:, 0])), candidates.probabilities[:, 0])
+
+
+def correct(candidates: Candidates, language: Language, reverse: bool | None) -> Choice:
+    """With `reverse` None, read from the right only on strong evidence."""
+    odds = _visual_odds(candidates)
+    kinds = np.array([_kind(code) for code in candidates.codes.ravel().tolist()]).reshape(
+        odds.shape
+    )
+    if reverse is None and (len(odds) < 2 or (kinds[:, 0] != SQUARE).any()):
+        reverse = False
+    directions = (False, True) if reverse is None else (reverse,)
+    choices = [_decode(candidates, odds, kinds, language, direction) for direction in directions]
+    return max(choices, key=lambda choice: choice.fluency - REVERSAL_MARGIN * choice.reverse)
+
+
+def _visual_odds(candidates: Candidates) -> np.ndarray:
+    odds = candidates.probabilities.astype(np.float64)
+    toned = (
+        _TONED[np.searchsorted(_TONED, candidates.codes).clip(max=len(_TONED) - 1)]
+        == candidates.codes
+    )
+    if (odds * toned).sum(axis=1).max() < 0.9:  # dirt, unless one letter is clearly Vietnamese
+        odds *= np.exp(-TONE_MARK_PENALTY * toned)
+    odds[odds[:, 0] > CLEAR, 1:] = 0
+    odds[:, 0] += 1e-12
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def _decode(
+    candidates: Candidates, odds: np.ndarray, kinds: np.ndarray, language: Language, reverse: bool
+) -> Choice:
+    """Run the forward-backward algorithm, and take the likeliest candidate at each place."""
+    first, second = (slice(1, None), slice(-1)) if reverse else (slice(-1), slice(1, None))
+    codes = candidates.codes
+    lifts = LANGUAGE_WEIGHT * language.lifts(codes[first, :, None], codes[second, None])
+    steps = np.exp(lifts + _KIND_LIFTS[kinds[first, :, None], kinds[second, None]])
+    if reverse:
+        steps = steps.swapaxes(1, 2)
+    forward, backward, fluency = odds.copy(), np.ones_like(odds), 0.0
+    for i, step in enumerate(steps):
+        forward[i + 1] *= forward[i] @ step
+        total = forward[i + 1].sum()
+        forward[i + 1] /= total
+        fluency += np.log(total)
+    for i in range(len(steps) - 1, -1, -1):
+        backward[i] = steps[i] @ (backward[i + 1] * odds[i + 1])
+        backward[i] /= backward[i].sum()
+    posterior = forward * backward
+    best, listed = posterior.argmax(axis=1), candidates.probabilities.sum(axis=1)
+    text = "".join(map(chr, codes[np.arange(len(best)), best]))
+    return Choice(text, listed * posterior.max(axis=1) / posterior.sum(axis=1), fluency, reverse)
+
+
+@cache
+def _kind(code: int) -> int:
+    character = chr(code)
+    tests = (is_square, str.isdigit, str.isupper, str.islower)
+    return next((kind for kind, test in enumerate(tests) if test(character)), MARK)

@@ -1,0 +1,56 @@
+"""A language model of signs: how common each character is, and which follow which."""
+
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+
+from tcc_keras.characters import ASSETS, load_classes
+
+PATH = ASSETS / "language.npz"
+FORMAT_VERSION = 1
+LEXICON_LIFT = 6.0
+_SMOOTHING = 3.0
+
+
+def pair_keys(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return first.astype(np.int64) << 21 | second
+
+
+def code_points(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32-le"), np.int32)
+
+
+def log_frequencies(characters: str) -> np.ndarray:
+    counts = _sign_counts()
+    return np.log(np.array([counts.get(c, 1) + _SMOOTHING for c in characters], np.float32) / 1e6)
+
+
+@cache
+def _sign_counts() -> dict[str, int]:
+    return load_classes("signs")
+
+
+class Language:
+    """Holds each pair's lift: the log of how much likelier the first makes the second."""
+
+    def __init__(self, lexicon: Iterable[str] = ()) -> None:
+        with np.load(PATH) as stored:
+            self._keys = pair_keys(stored["first"], stored["second"])
+            self._lifts, self._unseen = stored["lifts"], stored["unseen"]
+        names = [unicodedata.normalize("NFKC", name).replace(" ", "") for name in lexicon]
+        pairs = code_points("".join(a + b for name in names for a, b in pairwise(name)))
+        self._lexicon = np.unique(pair_keys(pairs[::2], pairs[1::2]))
+
+    def lifts(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """Take code points that broadcast."""
+        keys = pair_keys(first, second)
+        at = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
+        unseen = self._unseen.take(first, mode="clip")
+        lifts = np.where(self._keys[at] == keys, self._lifts[at], unseen).astype(np.float32)
+        if len(self._lexicon):
+            at = np.searchsorted(self._lexicon, keys).clip(max=len(self._lexicon) - 1)
+            lifts = np.where(self._lexicon[at] == keys, np.maximum(lifts, 0) + LEXICON_LIFT, lifts)
+        return lifts

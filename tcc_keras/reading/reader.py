@@ -1,0 +1,143 @@
+"""The whole path from a photo to its lines."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal, get_args
+
+import numpy as np
+
+from tcc_keras.errors import InputError
+from tcc_keras.geometry import Pyramid, box_frame, swap_axes
+from tcc_keras.images import Source, load_image, load_pages
+from tcc_keras.reading.correction import correct, uncorrected
+from tcc_keras.reading.detection import detect
+from tcc_keras.reading.language import Language
+from tcc_keras.reading.lines import lone_character, to_line
+from tcc_keras.reading.linking import Proposal, link
+from tcc_keras.reading.ordering import in_reading_order
+from tcc_keras.reading.recognition import Recogniser
+from tcc_keras.reading.refinement import Run, refine, refine_all
+from tcc_keras.reading.remote import remote_networks
+from tcc_keras.reading.runtime import local_networks
+from tcc_keras.reading.selection import Reading, real_glyphs, select
+from tcc_keras.results import Line, Result
+from tcc_keras.textfiles import read_lines
+
+Mode = Literal["photo", "line", "character"]
+RowDirection = Literal["auto", "ltr", "rtl"]
+PathLike = str | os.PathLike[str]
+
+MEGAPIXELS = 1.0
+
+
+class Reader:
+    """Reads signs. One reader serves any number of calls and threads.
+
+    Args:
+        models: A training run or a models folder. The networks that it lacks are the shipped ones.
+        server: The URL of TF Serving's REST port, to run the networks there.
+        lexicon: Names to prefer where the picture leaves doubt: a file of one a line, or a list.
+        allow: The only characters to read.
+        direction: How rows run. `auto` reads from the right only on strong evidence.
+        correction: Whether to choose among a glyph's candidates by its neighbours.
+        megapixels: The most that the detector looks at; larger photos are reduced for it.
+        threads: The number of threads for each network.
+    """
+
+    def __init__(
+        self,
+        models: PathLike | None = None,
+        *,
+        server: str | None = None,
+        lexicon: PathLike | Iterable[str] = (),
+        allow: str | None = None,
+        direction: RowDirection = "auto",
+        correction: bool = True,
+        megapixels: float = MEGAPIXELS,
+        threads: int | None = None,
+    ) -> None:
+        _check_choice("direction", direction, get_args(RowDirection))
+        if not 0.01 <= megapixels <= 16:
+            raise InputError(f"megapixels must be from 0.01 to 16, not {megapixels}")
+        if server and models:
+            raise InputError("Give models or a server, not both: the server has its own models.")
+        folder = None if models is None else Path(models)
+        networks = remote_networks(server) if server else local_networks(folder, threads)
+        self._detector, self._refiner = networks["detector"], networks["refiner"]
+        self._recogniser = Recogniser(networks["recogniser"], self._refiner.manifest, allow)
+        is_file = isinstance(lexicon, str | os.PathLike)
+        self._language = Language(read_lines(Path(lexicon)) if is_file else lexicon)
+        self._reverse = {"auto": None, "ltr": False, "rtl": True}[direction]
+        self._correction, self._megapixels = correction, megapixels
+
+    def read(self, source: Source, mode: Mode = "photo") -> Result:
+        """Read a path, the bytes of a file, a PIL image or an RGB array.
+
+        The modes `line` and `character` take a crop of just that. Raises `InputError`.
+        """
+        return self._result(source, None, load_image(source), mode)
+
+    def read_pages(self, source: Source, mode: Mode = "photo") -> Iterator[Result]:
+        """Like `read`, for a file that may have several pages or frames."""
+        return (self._result(source, page, pixels, mode) for page, pixels in load_pages(source))
+
+    def _result(self, source: Source, page: int | None, pixels: np.ndarray, mode: Mode) -> Result:
+        _check_choice("mode", mode, get_args(Mode))
+        photo = Pyramid(pixels)
+        read = {"photo": self._photo, "line": self._line, "character": self._character}[mode]
+        name = os.fspath(source) if isinstance(source, str | os.PathLike) else None
+        return Result(name, photo.width, photo.height, tuple(read(photo)), page)
+
+    def _photo(self, photo: Pyramid) -> list[Line]:
+        proposals = link(detect(self._detector, photo, self._megapixels))
+        readings = select(self._readings(photo, refine_all(self._refiner, photo, proposals)))
+        return in_reading_order([to_line(reading, photo) for reading in readings])
+
+    def _line(self, photo: Pyramid) -> list[Line]:
+        runs = []
+        for proposal in _crop_proposals(photo):
+            run = refine(self._refiner, photo, proposal, 0.6)
+            runs.append(refine(self._refiner, photo, run.as_proposal(), 1.2) if len(run) else run)
+        readings = self._readings(photo, [run for run in runs if len(run)])
+        best = max(
+            readings,
+            key=lambda r: (r.evidence * (1 + r.run.square)).sum() * r.evidence.mean(),
+            default=None,
+        )
+        return [to_line(best, photo)] if best else []
+
+    def _character(self, photo: Pyramid) -> list[Line]:
+        frame = box_frame(0, 0, photo.width, photo.height)
+        return [lone_character(self._recogniser.read_crop(photo, frame), frame, photo)]
+
+    def _readings(self, photo: Pyramid, runs: list[Run]) -> list[Reading]:
+        readings = []
+        for run, candidates in zip(runs, self._recogniser.read_runs(photo, runs), strict=True):
+            real = real_glyphs(run, candidates)
+            if not len(real):
+                continue
+            kept, reverse = candidates[real], False if run.proposal.vertical else self._reverse
+            choice = (
+                correct(kept, self._language, reverse) if self._correction else uncorrected(kept)
+            )
+            readings.append(Reading(run[real], kept, choice))
+        return readings
+
+
+def _crop_proposals(photo: Pyramid) -> Iterator[Proposal]:
+    """Take the whole crop for a row or a column, or for either if it is nearly square."""
+    whole = box_frame(0, 0, photo.width, photo.height)
+    for vertical in (False, True):
+        centre, along, across = swap_axes(whole) if vertical else whole
+        aspect = np.abs(along).sum() / np.abs(across).sum()
+        if aspect > 0.55:
+            cell = 0.88 * along / aspect
+            spread = along * max(1 - 1 / aspect, 0)
+            frames = np.array([[centre + side * spread, cell, 0.88 * across] for side in (-1, 1)])
+            yield Proposal(frames, vertical, 1.0, 1.0)
+
+
+def _check_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")

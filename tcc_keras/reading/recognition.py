@@ -1,0 +1,103 @@
+"""Candidates for each glyph, from the recogniser and the refiner's spelling."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tcc_keras.geometry import Pyramid, swap_axes
+from tcc_keras.manifest import Manifest
+from tcc_keras.reading.language import code_points, log_frequencies
+from tcc_keras.reading.refinement import Run
+from tcc_keras.reading.runtime import Network
+
+CANDIDATES = 12
+MARGIN = 1.12
+SECOND_LOOK_BELOW = 0.9
+SECOND_LOOKS = (0.92, 1.1)
+PRIOR_WEIGHT = 0.8
+REJECT_PRIOR = -4.0
+_BATCH = 64
+
+
+@dataclass(frozen=True)
+class Candidates:
+    codes: np.ndarray
+    """(glyphs, CANDIDATES) code points, likeliest first."""
+    probabilities: np.ndarray
+    nothing: np.ndarray
+    """For each glyph, the probability that it is none of the allowed characters."""
+
+    def __getitem__(self, glyphs: np.ndarray | slice) -> "Candidates":
+        return Candidates(self.codes[glyphs], self.probabilities[glyphs], self.nothing[glyphs])
+
+
+def class_prior(classes: str) -> np.ndarray:
+    """Return what to add to the recogniser's logits, which take all classes as equally common."""
+    return PRIOR_WEIGHT * log_frequencies(classes)
+
+
+class Recogniser:
+    def __init__(self, network: Network, refiner: Manifest, allow: str | None) -> None:
+        self._network = network
+        classes = network.manifest.classes
+        self.characters = "".join(dict.fromkeys(classes + refiner.classes))
+        self._codes = code_points(self.characters)
+        self._spelled = np.array([self.characters.index(c) for c in refiner.classes])
+        self._allowed = np.array([allow is None or c in allow for c in self.characters])
+        self._prior = np.append(class_prior(classes), np.float32(REJECT_PRIOR))
+        self._prior[:-1][~self._allowed[: len(classes)]] = -np.inf
+
+    def read_crop(self, photo: Pyramid, frame: np.ndarray) -> Candidates:
+        odds = np.zeros((1, len(self.characters)), np.float32)
+        odds[:, : len(self._prior) - 1] = self._classify(photo, frame[None], reject=False)[:, :-1]
+        return self._best(odds)
+
+    def read_runs(self, photo: Pyramid, runs: list[Run]) -> list[Candidates]:
+        if not runs:
+            return []
+        frames = np.concatenate(
+            [swap_axes(r.frames) if r.proposal.vertical else r.frames for r in runs]
+        )
+        frames[:, 1:] *= MARGIN
+        symbols = np.concatenate([run.symbols for run in runs])
+        odds = np.zeros((len(frames), len(self.characters)), np.float32)
+        maybe = np.flatnonzero(symbols[:, -1] > 0.02)
+        if len(maybe):
+            classified = self._classify(photo, frames[maybe], reject=True)
+            # The recogniser sees more detail, so where it is sure it may overrule the refiner.
+            weight = np.sqrt(symbols[maybe, -1:])
+            odds[maybe, : len(self._prior) - 1] = classified[:, :-1] * weight
+            symbols[maybe, -1:] = weight
+        odds[:, self._spelled] += symbols[:, :-1] * self._allowed[self._spelled]
+        candidates = self._best(odds / symbols.sum(axis=1, keepdims=True))
+        ends = np.cumsum([len(run) for run in runs])
+        return [candidates[end - len(run) : end] for run, end in zip(runs, ends, strict=True)]
+
+    def _classify(self, photo: Pyramid, frames: np.ndarray, *, reject: bool) -> np.ndarray:
+        prior = self._prior if reject else np.append(self._prior[:-1], np.float32(-1e4))
+        logits = self._logits(photo, frames)
+        probabilities = _softmax(logits + prior)
+        doubtful = np.flatnonzero(probabilities.max(axis=1) < SECOND_LOOK_BELOW)
+        if len(doubtful):
+            zoomed = [frames[doubtful] * [[1], [zoom], [zoom]] for zoom in SECOND_LOOKS]
+            again = self._logits(photo, np.concatenate(zoomed)).reshape(
+                len(zoomed), len(doubtful), -1
+            )
+            mean = (logits[doubtful] + again.sum(axis=0)) / (1 + len(zoomed))
+            probabilities[doubtful] = _softmax(mean + prior)
+        return probabilities
+
+    def _logits(self, photo: Pyramid, frames: np.ndarray) -> np.ndarray:
+        crops = np.array([photo.cut(frame, self._network.manifest.size) for frame in frames])
+        batches = np.split(crops, range(_BATCH, len(crops), _BATCH))
+        return np.concatenate([self._network(batch) for batch in batches])
+
+    def _best(self, odds: np.ndarray) -> Candidates:
+        top = np.argpartition(odds, -CANDIDATES, axis=1)[:, -CANDIDATES:]
+        top = np.take_along_axis(top, np.argsort(-np.take_along_axis(odds, top, 1), axis=1), 1)
+        return Candidates(self._codes[top], np.take_along_axis(odds, top, 1), 1 - odds.sum(axis=1))
+
+
+def _softmax(logits: np.ndarray) -> np.ndarray:
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)

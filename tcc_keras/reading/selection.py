@@ -1,0 +1,78 @@
+"""Deciding which of the lines that were read are real, and which of two rivals to keep."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tcc_keras.geometry import CENTRE, extents, to_local
+from tcc_keras.reading.correction import Choice
+from tcc_keras.reading.recognition import Candidates
+from tcc_keras.reading.refinement import Run
+
+EVIDENCE_NEEDED = 0.45
+SHORTNESS_PENALTY = 0.25
+
+
+@dataclass(frozen=True)
+class Reading:
+    run: Run
+    candidates: Candidates
+    choice: Choice
+
+    def __getitem__(self, glyphs: np.ndarray) -> "Reading":
+        choice = self.choice
+        text = "".join(choice.text[i] for i in glyphs)
+        kept = Choice(text, choice.confidences[glyphs], choice.fluency, choice.reverse)
+        return Reading(self.run[glyphs], self.candidates[glyphs], kept)
+
+    @property
+    def evidence(self) -> np.ndarray:
+        """For each glyph, how sure it is that it is there and was read right."""
+        return self.run.heat * self.choice.confidences
+
+
+def real_glyphs(run: Run, candidates: Candidates) -> np.ndarray:
+    return np.flatnonzero(run.heat * (1 - candidates.nothing) > 0.25)
+
+
+def is_text(reading: Reading) -> bool:
+    """Clutter can pass for a character or two, so short lines need more evidence."""
+    counted = np.array([character.isalnum() for character in reading.choice.text], bool)
+    if not counted.any():
+        return False
+    length = np.where(reading.run.square, 1, 0.5)[counted].sum()
+    evidence = reading.evidence[counted].mean() * reading.run.proposal.heat**0.5
+    return bool(evidence > EVIDENCE_NEEDED + SHORTNESS_PENALTY * (1 / max(length, 0.8) - 0.5))
+
+
+def select(readings: list[Reading]) -> list[Reading]:
+    """Give each spot of the photo to the best line over it."""
+    kept, taken = [], np.zeros((0, 3, 2), np.float32)
+    for reading in sorted(filter(is_text, readings), key=_priority, reverse=True):
+        frames = reading.run.frames
+        covered = np.abs(to_local(taken, frames[:, None, CENTRE])).max(axis=2) < 0.9
+        covering = np.abs(to_local(frames[:, None], taken[:, CENTRE])).max(axis=2) < 0.8
+        free = np.flatnonzero(~(covered | covering).any(axis=1))
+        if len(free) < len(frames):
+            whole = max(np.split(free, np.flatnonzero(np.diff(free) > 1) + 1), key=len)
+            reading = reading[whole]
+            if not is_text(reading):
+                continue
+        kept.append(reading)
+        taken = np.concatenate([taken, reading.run.frames])
+    return kept
+
+
+def _priority(reading: Reading) -> float:
+    run = reading.run
+    pairs = max(len(run) - 1, 1)
+    together = 1 - run.new_line[1:].sum() / pairs if len(run) > 1 else 0
+    size = np.log(extents(run.frames).prod(axis=1).sum())
+    fluency = min(reading.choice.fluency / pairs, 4)
+    return float(
+        2 * reading.evidence.mean()
+        + run.proposal.linkage
+        + 0.5 * together
+        + 0.15 * fluency
+        + 0.25 * size
+    )

@@ -1,0 +1,1 @@
+"""Generated training data: character crops, street scenes and line strips."""

@@ -1,0 +1,134 @@
+"""Strips cut along imperfect proposals, and what the refiner should answer for them."""
+
+import random
+from collections.abc import Iterator
+
+import numpy as np
+
+from tcc_keras import maps, strips
+from tcc_keras.characters import ALPHABET
+from tcc_keras.geometry import ACROSS, ALONG, CENTRE, Pyramid, as_cells, lengths, swap_axes
+from tcc_keras.strips import HALF_GLYPH, HEIGHT, Strip
+from tcc_keras.synthesis.lettering import TextLine
+from tcc_keras.synthesis.scenes import Scene
+
+SYMBOL, KNOWN, GLYPH_WEIGHT = range(strips.SYMBOLS.start, strips.SYMBOLS.start + 3)
+CHANNELS = GLYPH_WEIGHT + 1
+SMALLEST_HALF = 3.8
+_SYMBOL_OF = {character: number for number, character in enumerate(ALPHABET)}
+
+
+def refiner_samples(rng: random.Random, scene: Scene) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield the input and the targets for each line of the scene, and for one false proposal."""
+    photo = Pyramid(scene.pixels)
+    for line in scene.lines:
+        cells = line.cells[_inside(line.cells[:, CENTRE], photo)]
+        if not len(cells) or lengths(cells[:, ACROSS]).mean() < SMALLEST_HALF:
+            continue
+        if rng.random() < 0.17:
+            yield _as_crop(rng, photo, scene, line, cells)
+            continue
+        if len(cells) > 2 and rng.random() < 0.3:
+            cells = cells[rng.randint(0, 1) : len(cells) - rng.randint(0, 1)]
+        vertical = line.vertical
+        if len(cells) > 1 and rng.random() < 0.06:  # the detector linked across the lines
+            cells, vertical = swap_axes(cells[[rng.randrange(len(cells))]]), not vertical
+        elif len(cells) == 1 and line.square.all() and rng.random() < 0.5:
+            cells, vertical = swap_axes(cells), not vertical
+        strip = Strip.through(_jittered(rng, cells, 1.0), vertical, rng.uniform(0.7, 1.6))
+        yield strip.network_input(strip.cut(photo)), _targets(strip, photo, scene, scene.lines)
+    strip = _false_proposal(rng, photo)
+    yield strip.network_input(strip.cut(photo)), _targets(strip, photo, scene, scene.lines)
+
+
+def _inside(points: np.ndarray, photo: Pyramid) -> np.ndarray:
+    return ((points > 0) & (points < (photo.width, photo.height))).all(axis=-1)
+
+
+def _jittered(rng: random.Random, cells: np.ndarray, strength: float) -> np.ndarray:
+    error = np.array([rng.gauss(0, strength) for _ in range(6)]) * rng.choice([0.5, 1, 1.5])
+    along, across = cells[:, ALONG], cells[:, ACROSS]
+    drift = 0.1 * error[0] + 0.1 * error[1] * np.linspace(-1, 1, len(cells))[:, None]
+    centres = cells[:, CENTRE] + drift * across + 0.1 * error[2] * along
+    axes = (
+        along * np.exp(0.17 * error[3]),
+        (across + 0.07 * error[4] * along) * np.exp(0.11 * error[5]),
+    )
+    return np.stack([centres, *axes], axis=1)
+
+
+def _as_crop(
+    rng: random.Random, photo: Pyramid, scene: Scene, line: TextLine, cells: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Imitate `--mode line`: the glyphs' width is unknown, and beyond the crop its edge repeats."""
+    cells = as_cells(cells, np.zeros(len(cells), bool)) if rng.random() < 0.6 else cells.copy()
+    if not line.square.any():  # people box Latin text by its capitals
+        cells[:, 1:] *= rng.uniform(0.8, 1.1)
+    strip = Strip.through(_jittered(rng, cells, 0.6), line.vertical, 0.6)
+    pixels = strip.cut(photo)
+    seen = strip.from_photo(line.frames)
+    margin = rng.uniform(0, 4)
+    start, end = seen[0, CENTRE, 0] - seen[0, ALONG, 0], seen[-1, CENTRE, 0] + seen[-1, ALONG, 0]
+    columns = np.arange(pixels.shape[1]).clip(int(start - margin), int(end + margin))
+    rows = np.arange(HEIGHT).clip(rng.randint(2, 4), HEIGHT - 1 - rng.randint(2, 4))
+    pixels = pixels[rows].take(columns, axis=1, mode="clip")
+    return strip.network_input(pixels), _targets(strip, photo, scene, [line])
+
+
+def _false_proposal(rng: random.Random, photo: Pyramid) -> Strip:
+    half, vertical = 5 * 6 ** rng.random(), rng.random() < 0.35
+    along, across = half * np.array([[1, rng.gauss(0, 0.1)], [0, rng.uniform(0.8, 1.3)]])
+    axes = np.array([along, across])[:, :: -1 if vertical else 1]
+    centre = np.array([rng.uniform(0.15, 0.85) * side for side in (photo.width, photo.height)])
+    cells = np.array([[centre + shift * axes[0], *axes] for shift in (-2, 0, 2)])
+    return Strip.through(cells, vertical, 1.0)
+
+
+def _targets(strip: Strip, photo: Pyramid, scene: Scene, lines: list[TextLine]) -> np.ndarray:
+    """Label every glyph that fits the strip, whichever line it is from."""
+    x = (np.arange(len(strip.columns) // strips.STRIDE) + 0.5) * strips.STRIDE
+    targets = np.zeros((len(x), CHANNELS), np.float32)
+    targets[:, KNOWN] = ~scene.is_unknown(strip.columns[:: strips.STRIDE, CENTRE])
+    reach = 2 * np.abs(strip.columns[:, ACROSS]).max(axis=0)
+    low, high = strip.columns[:, CENTRE].min(axis=0), strip.columns[:, CENTRE].max(axis=0)
+    glyphs, frames = [], []
+    for number, line in enumerate(lines):
+        centres, crossing = line.frames[:, CENTRE], line.vertical != strip.vertical
+        near = np.flatnonzero(((centres > low - reach) & (centres < high + reach)).all(axis=1))
+        if len(near):
+            frames.append(swap_axes(line.frames[near]) if crossing else line.frames[near])
+            after_space = np.cumsum([len(word) for word in line.text.split()])
+            for i in near:
+                symbol = _SYMBOL_OF.get(line.glyphs[i], len(ALPHABET))
+                readable = line.square[i] or not crossing
+                glyphs.append((number, i in after_space, symbol, readable))
+    if not glyphs:
+        return targets
+    owner, new_word, symbol, readable = np.array(glyphs).T
+    in_photo = np.concatenate(frames)
+    seen = strip.from_photo(in_photo)
+    centre, half = seen[:, CENTRE, 0], np.abs(seen[:, ALONG, 0])
+    offset = np.abs(seen[:, CENTRE, 1] - HEIGHT / 2) / HALF_GLYPH
+    height = seen[:, ACROSS, 1] / HALF_GLYPH
+    fits = (offset < 0.62) & (height > 0.52) & (height < 1.6) & (readable > 0)
+    fits &= (centre > 0.6 * half) & (centre < len(strip.columns) - 0.6 * half)
+    fits &= _inside(in_photo[:, CENTRE], photo)
+    doubtful = ~fits & (offset < 0.8) & (height > 0.42) & (height < 1.9)
+    distance = np.abs(x[:, None] - centre)
+    targets[(distance < 0.7 * half)[:, doubtful].any(axis=1), KNOWN] = 0
+    order = np.flatnonzero(fits)[np.argsort(centre[fits])]
+    if not len(order):
+        return targets
+    spread = np.maximum(0.3 * half[order], 0.8)
+    heats = np.exp(-0.5 * (np.maximum(distance[:, order] - 0.7, 0) / spread) ** 2)
+    nearest, heat = heats.argmax(axis=1), heats.max(axis=1)
+    glyph = order[nearest]
+    points = np.stack([x, np.full_like(x, HEIGHT / 2)], axis=1)
+    targets[:, strips.HEAT] = heat
+    targets[:, strips.NEW_LINE] = (np.diff(owner[order], prepend=-1) != 0)[nearest]
+    targets[:, strips.NEW_WORD] = new_word[glyph]
+    targets[:, strips.GEOMETRY] = maps.encode_frames(seen[glyph], points).clip(-3, 3)
+    targets[:, SYMBOL] = symbol[glyph]
+    targets[:, GLYPH_WEIGHT] = heat * (heat > 0.25) / np.sqrt(spread[nearest])
+    targets[heat > 0.25, KNOWN] = 1
+    return targets

@@ -1,0 +1,102 @@
+"""For each network: the batches that it learns from, and the loss of a batch."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import keras
+import numpy as np
+from keras import ops
+
+from tcc_keras.characters import ALPHABET
+from tcc_keras.errors import InputError
+from tcc_keras.manifest import Manifest, locate_networks
+from tcc_keras.networks.layers import Tensor
+from tcc_keras.networks.storage import build_network, load_network
+from tcc_keras.synthesis.crops import REJECT_SHARE
+from tcc_keras.training import losses
+from tcc_keras.training.hardware import Hardware
+from tcc_keras.training.learners import CropLearner, Learner, Renderer, accuracy, sample_loss
+from tcc_keras.training.materials import Materials
+from tcc_keras.training.scene_batches import SceneBatches
+
+VALIDATION_CROPS = 512
+
+
+@dataclass(frozen=True)
+class Task:
+    manifest: Manifest
+    learner: Learner
+    batch: Callable[[Any], Any]
+    """From a batch's number to what the learner takes."""
+    loss: Callable[[Tensor, Tensor], Tensor]
+    traced: bool = False
+    """Whether `batch` is made of tensor ops."""
+    metrics: tuple[Callable[[Tensor, Tensor], Tensor], ...] = ()
+    validation: tuple[np.ndarray, np.ndarray] | None = None
+
+
+def make_task(materials: Materials, hardware: Hardware) -> Task:
+    recipe = materials.recipe
+    classes = {"detector": "", "refiner": ALPHABET, "recogniser": "".join(materials.classes)}
+    manifest = Manifest(recipe.network, recipe.preset, recipe.size, classes[recipe.network])
+    network = build_network(manifest) if recipe.init is None else _continued(recipe.init, manifest)
+    if recipe.network == "recogniser":
+        return _recogniser_task(materials, hardware, manifest, network)
+    batches = SceneBatches(materials.scene, recipe.batch, recipe.seed)
+    if recipe.network == "detector":
+        return Task(manifest, Learner(network), batches.for_detector, losses.detector_loss)
+    return Task(manifest, Learner(network), batches.for_refiner, losses.refiner_loss)
+
+
+def _stored(models: Path, manifest: Manifest) -> tuple[keras.Model, Manifest]:
+    network, stored = load_network(locate_networks(models)[manifest.network], manifest.network)
+    if stored.classes != manifest.classes:
+        raise InputError(
+            f"The {manifest.network} in {models} has another class list than the recipe."
+        )
+    return network, stored
+
+
+def _continued(models: Path, manifest: Manifest) -> keras.Model:
+    network, stored = _stored(models, manifest)
+    resized = manifest.network == "recogniser" and stored.size != manifest.size
+    if stored.preset != manifest.preset or resized:
+        raise InputError(
+            f"The {manifest.network} in {models} has preset {stored.preset!r} and size "
+            f"{stored.size}; the recipe must have the same."
+        )
+    return network
+
+
+def _recogniser_task(
+    materials: Materials, hardware: Hardware, manifest: Manifest, network: keras.Model
+) -> Task:
+    recipe, odds = materials.recipe, materials.class_odds
+    render = Renderer(materials.synthesiser(recipe.batch), recipe, hardware.replicas)
+    for layer in network.layers:
+        if isinstance(layer, keras.layers.Normalization) and recipe.init is None:
+            numbers = np.linspace(0, recipe.epoch_steps * hardware.replicas - 1, 7, dtype=np.int32)
+            layer.adapt(np.concatenate([render(ops.array(number))[0] for number in numbers]))
+    teacher = None
+    if recipe.teacher:
+        teacher, _ = _stored(recipe.teacher, manifest)
+        teacher.trainable = False
+    validation = None
+    if materials.held_out.any():
+        crops = materials.synthesiser(VALIDATION_CROPS, validation=True)
+        images, labels = crops(
+            ops.array(0), ops.array((recipe.fewest_kinds + recipe.most_kinds) // 2)
+        )
+        validation = ops.convert_to_numpy(images), ops.convert_to_numpy(labels)
+    unused = np.zeros(recipe.batch, np.float32)
+
+    def batch(number: Tensor) -> tuple[Tensor, Tensor]:
+        if hardware.renders_in_step:
+            return ops.full((recipe.batch,), number, "int32"), unused
+        return render(number), unused
+
+    log_prior = np.log(np.append(odds / odds.sum(), REJECT_SHARE)).astype(np.float32)
+    learner = CropLearner(network, log_prior, render if hardware.renders_in_step else None, teacher)
+    return Task(manifest, learner, batch, sample_loss, True, (accuracy,), validation)
