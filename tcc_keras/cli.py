@@ -7,11 +7,22 @@ import os
 import sys
 from collections.abc import Sequence
 
-from tcc_keras.commands import evaluate, export, fonts, preview, read, serve, train
+from tcc_keras.commands import (
+    add_characters,
+    evaluate,
+    export,
+    fonts,
+    harvest,
+    preview,
+    read,
+    serve,
+    train,
+)
 from tcc_keras.errors import InputError
 
 # Each imports its heavy libraries only when it runs, so that `read` starts quickly.
-COMMANDS = (read, evaluate, train, preview, fonts, export, serve)
+COMMANDS = (read, evaluate, train, preview, fonts, add_characters, harvest, export, serve)
+_EXTRAS = {serve.run: "serve", fonts.run: "fonts", add_characters.run: "fonts"}
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -44,7 +55,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (InputError, OSError) as error:
         message = str(error)
     except ModuleNotFoundError as error:
-        extra = "serve" if options.run is serve.run else "train"
+        extra = _EXTRAS.get(options.run, "train")
         message = f'{error.name} is not installed. In the checkout, run: pip install ".[{extra}]"'
     print(f"tcc-keras: {message}", file=sys.stderr)
     return 1

@@ -1,10 +1,15 @@
-"""Writing a file or a folder so that it appears whole or not at all."""
+"""Listing files, and writing a file or a folder so that it appears whole or not at all."""
 
-import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+
+def visible_files(folder: Path) -> list[Path]:
+    """Return the files in and below a folder, sorted, but none that is hidden."""
+    files = sorted(file for file in folder.rglob("*") if file.is_file())
+    return [f for f in files if not any(p.startswith(".") for p in f.relative_to(folder).parts)]
 
 
 @contextmanager
@@ -14,7 +19,7 @@ def replacing(path: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as folder:
         scratch = Path(folder, path.name)
         yield scratch
-        os.replace(scratch, path)
+        scratch.replace(path)
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from pi_heif import register_heif_opener
 from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
 
 from tcc_keras.errors import InputError
+from tcc_keras.files import visible_files
 
 register_heif_opener()
 
@@ -28,13 +29,15 @@ SUFFIXES = {
 def find_images(paths: Iterable[Path]) -> Iterator[Path]:
     """Yield files as given, and the images in and below folders, but not hidden ones."""
     for path in paths:
-        if not path.is_dir():
+        if path.is_dir():
+            yield from (file for file in visible_files(path) if file.suffix.lower() in SUFFIXES)
+        else:
             yield path
-            continue
-        for file in sorted(path.rglob("*")):
-            hidden = any(part.startswith(".") for part in file.relative_to(path).parts)
-            if file.suffix.lower() in SUFFIXES and file.is_file() and not hidden:
-                yield file
+
+
+def image_suffix(content: bytes) -> str:
+    with _opened(content) as image:
+        return ".jpg" if image.format in ("JPEG", "MPO") else f".{image.format}".lower()
 
 
 def load_image(source: Source) -> np.ndarray:
@@ -103,6 +106,8 @@ def _from_array(array: np.ndarray) -> Image.Image:
 def _pixels(image: Image.Image) -> np.ndarray:
     if image.width * image.height > MAX_PIXELS:
         raise InputError(f"{image.width}x{image.height} is over the limit of {MAX_PIXELS:,} pixels")
+    if not image.width * image.height:
+        raise InputError("the image is empty")
     image.load()
     if image.getexif().get(0x0112, 1) != 1:  # the orientation; transposing always copies
         image = ImageOps.exif_transpose(image)

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import get_args
 
-from tcc_keras.reading.reader import MEGAPIXELS, Reader, RowDirection
+from tcc_keras.reading.reader import MEGAPIXELS, THRESHOLD, Reader, RowDirection
 
 
 def add_reader_options(parser: argparse.ArgumentParser) -> None:
@@ -15,6 +15,13 @@ def add_reader_options(parser: argparse.ArgumentParser) -> None:
     add("--allow", metavar="CHARACTERS", help="read only these characters")
     add("--direction", choices=get_args(RowDirection), default="auto", help="how rows run")
     add("--no-correction", action="store_true", help="take each character by itself")
+    add(
+        "--threshold",
+        type=float,
+        default=THRESHOLD,
+        metavar="X",
+        help="the evidence that a line needs; less finds and invents more (default: %(default)s)",
+    )
     add(
         "--megapixels",
         type=float,
@@ -32,6 +39,7 @@ def make_reader(options: argparse.Namespace, threads: int | None = None) -> Read
         allow=options.allow,
         direction=options.direction,
         correction=not options.no_correction,
+        threshold=options.threshold,
         megapixels=options.megapixels,
         threads=threads,
     )

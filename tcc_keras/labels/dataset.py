@@ -1,26 +1,46 @@
 """Finding the label files of a data set, and the images that they name."""
 
+import json
 from collections import defaultdict
 from functools import partial
 from pathlib import Path, PureWindowsPath
 
 from tcc_keras.errors import InputError
+from tcc_keras.files import visible_files
 from tcc_keras.images import SUFFIXES, find_images
-from tcc_keras.labels.formats import parse
+from tcc_keras.labels.formats import blaming, parse
 from tcc_keras.labels.photo import LabelledPhoto
+from tcc_keras.textfiles import read_text
+
+HARVEST_MANIFEST = "harvest.json"
+HARVEST_VERSION = 1
+
+
+def harvest_crops(harvest: Path) -> Path:
+    """Return the crops of a harvest, which has a folder for each character."""
+    manifest = harvest / HARVEST_MANIFEST
+    with blaming(manifest):
+        if json.loads(read_text(manifest))["format_version"] > HARVEST_VERSION:
+            raise InputError(f"{manifest} was written by a newer tcc-keras; upgrade to open it.")
+    return harvest / "crops"
 
 
 def load_dataset(path: Path) -> list[LabelledPhoto]:
     """Read a label file, or every one in and below a folder, or a folder for each character."""
     if not path.exists():
         raise InputError(f"{path}: no such file or folder.")
+    if (path / HARVEST_MANIFEST).exists():
+        path = harvest_crops(path)
     root = path if path.is_dir() else path.parent
     images = defaultdict(list)
     for image in find_images([root]):
         images[image.stem].append(image)
-    visible = (f for f in path.rglob("*") if f.is_file() and not f.name.startswith("."))
     # Where a photo is labelled twice, the set's one list counts before a file of its own.
-    files = sorted(visible, key=lambda f: (f.suffix != ".jsonl", f)) if path.is_dir() else [path]
+    files = (
+        sorted(visible_files(path), key=lambda f: (f.suffix != ".jsonl", f))
+        if path.is_dir()
+        else [path]
+    )
     labelled: dict[Path, LabelledPhoto] = {}
     for file in files:
         for photo in parse(file, partial(_find, images, file)):

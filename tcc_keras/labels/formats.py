@@ -27,7 +27,7 @@ def parse(file: Path, find: FindImage) -> Iterator[LabelledPhoto]:
     """Yield the photos that a file labels: none, if it is not a label file."""
     suffix = file.suffix.lower()
     if suffix == ".json":
-        with _blaming(file):
+        with blaming(file):
             yield from _json_document(json.loads(read_text(file)), file, find)
     elif suffix == ".jsonl":
         yield from _each_line(file, lambda row: _json_record(json.loads(row), find))
@@ -42,7 +42,7 @@ def parse(file: Path, find: FindImage) -> Iterator[LabelledPhoto]:
 
 
 @contextmanager
-def _blaming(place: object) -> Iterator[None]:
+def blaming(place: object) -> Iterator[None]:
     try:
         yield
     except KeyError as error:
@@ -57,7 +57,7 @@ def _each_line(file: Path, parse_row: Callable[[str], Any]) -> list[Any]:
     parsed = []
     for number, row in enumerate(read_text(file).split("\n"), 1):
         if row.strip():
-            with _blaming(f"{file}, line {number}"):
+            with blaming(f"{file}, line {number}"):
                 parsed.append(parse_row(row.strip()))
     return parsed
 

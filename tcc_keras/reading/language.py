@@ -1,5 +1,6 @@
 """A language model of signs: how common each character is, and which follow which."""
 
+import copy
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
@@ -12,6 +13,8 @@ from tcc_keras.characters import ASSETS, load_classes
 PATH = ASSETS / "language.npz"
 FORMAT_VERSION = 1
 LEXICON_LIFT = 6.0
+ADDED_COUNT = 10
+"""In a million: how common a character is taken to be if a user added it."""
 _SMOOTHING = 3.0
 
 
@@ -25,7 +28,9 @@ def code_points(text: str) -> np.ndarray:
 
 def log_frequencies(characters: str) -> np.ndarray:
     counts = _sign_counts()
-    return np.log(np.array([counts.get(c, 1) + _SMOOTHING for c in characters], np.float32) / 1e6)
+    return np.log(
+        np.array([counts.get(c, ADDED_COUNT) + _SMOOTHING for c in characters], np.float32) / 1e6
+    )
 
 
 @cache
@@ -36,13 +41,18 @@ def _sign_counts() -> dict[str, int]:
 class Language:
     """Holds each pair's lift: the log of how much likelier the first makes the second."""
 
-    def __init__(self, lexicon: Iterable[str] = ()) -> None:
+    def __init__(self) -> None:
         with np.load(PATH) as stored:
             self._keys = pair_keys(stored["first"], stored["second"])
             self._lifts, self._unseen = stored["lifts"], stored["unseen"]
+        self._lexicon = np.zeros(0, np.int64)
+
+    def preferring(self, lexicon: Iterable[str]) -> "Language":
         names = [unicodedata.normalize("NFKC", name).replace(" ", "") for name in lexicon]
         pairs = code_points("".join(a + b for name in names for a, b in pairwise(name)))
-        self._lexicon = np.unique(pair_keys(pairs[::2], pairs[1::2]))
+        other = copy.copy(self)
+        other._lexicon = np.union1d(self._lexicon, pair_keys(pairs[::2], pairs[1::2]))
+        return other
 
     def lifts(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """Take code points that broadcast."""

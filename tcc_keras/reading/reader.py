@@ -1,26 +1,29 @@
 """The whole path from a photo to its lines."""
 
+import copy
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal, get_args
 
+import cv2
 import numpy as np
 
 from tcc_keras.errors import InputError
-from tcc_keras.geometry import Pyramid, box_frame, swap_axes
+from tcc_keras.geometry import Pyramid, box_frame
 from tcc_keras.images import Source, load_image, load_pages
+from tcc_keras.reading import line_crops
 from tcc_keras.reading.correction import correct, uncorrected
 from tcc_keras.reading.detection import detect
 from tcc_keras.reading.language import Language
 from tcc_keras.reading.lines import lone_character, to_line
-from tcc_keras.reading.linking import Proposal, link
+from tcc_keras.reading.linking import link
 from tcc_keras.reading.ordering import in_reading_order
 from tcc_keras.reading.recognition import Recogniser
-from tcc_keras.reading.refinement import Run, refine, refine_all
+from tcc_keras.reading.refinement import Run, refine_all
 from tcc_keras.reading.remote import remote_networks
 from tcc_keras.reading.runtime import local_networks
-from tcc_keras.reading.selection import Reading, real_glyphs, select
+from tcc_keras.reading.selection import Reading, real_glyphs, select, trimmed
 from tcc_keras.results import Line, Result
 from tcc_keras.textfiles import read_lines
 
@@ -29,6 +32,7 @@ RowDirection = Literal["auto", "ltr", "rtl"]
 PathLike = str | os.PathLike[str]
 
 MEGAPIXELS = 1.0
+THRESHOLD = 0.45
 
 
 class Reader:
@@ -41,6 +45,7 @@ class Reader:
         allow: The only characters to read.
         direction: How rows run. `auto` reads from the right only on strong evidence.
         correction: Whether to choose among a glyph's candidates by its neighbours.
+        threshold: The evidence that a line needs, from 0 to 1. Less finds and invents more.
         megapixels: The most that the detector looks at; larger photos are reduced for it.
         threads: The number of threads for each network.
     """
@@ -54,22 +59,33 @@ class Reader:
         allow: str | None = None,
         direction: RowDirection = "auto",
         correction: bool = True,
+        threshold: float = THRESHOLD,
         megapixels: float = MEGAPIXELS,
         threads: int | None = None,
     ) -> None:
         _check_choice("direction", direction, get_args(RowDirection))
         if not 0.01 <= megapixels <= 16:
             raise InputError(f"megapixels must be from 0.01 to 16, not {megapixels}")
+        if not 0 <= threshold <= 1:
+            raise InputError(f"threshold must be from 0 to 1, not {threshold}")
+        if allow == "":
+            raise InputError("allow must hold at least one character")
         if server and models:
             raise InputError("Give models or a server, not both: the server has its own models.")
         folder = None if models is None else Path(models)
         networks = remote_networks(server) if server else local_networks(folder, threads)
         self._detector, self._refiner = networks["detector"], networks["refiner"]
         self._recogniser = Recogniser(networks["recogniser"], self._refiner.manifest, allow)
-        is_file = isinstance(lexicon, str | os.PathLike)
-        self._language = Language(read_lines(Path(lexicon)) if is_file else lexicon)
+        names = read_lines(Path(lexicon)) if isinstance(lexicon, str | os.PathLike) else lexicon
+        self._language = Language().preferring(names)
         self._reverse = {"auto": None, "ltr": False, "rtl": True}[direction]
-        self._correction, self._megapixels = correction, megapixels
+        self._correction, self._threshold, self._megapixels = correction, threshold, megapixels
+
+    def with_lexicon(self, names: Iterable[str]) -> "Reader":
+        """Return a reader that shares this one's networks and also prefers these names."""
+        other = copy.copy(self)
+        other._language = self._language.preferring(names)
+        return other
 
     def read(self, source: Source, mode: Mode = "photo") -> Result:
         """Read a path, the bytes of a file, a PIL image or an RGB array.
@@ -87,24 +103,19 @@ class Reader:
         photo = Pyramid(pixels)
         read = {"photo": self._photo, "line": self._line, "character": self._character}[mode]
         name = os.fspath(source) if isinstance(source, str | os.PathLike) else None
-        return Result(name, photo.width, photo.height, tuple(read(photo)), page)
+        return Result(
+            name, photo.width, photo.height, () if _is_blank(pixels) else tuple(read(photo)), page
+        )
 
     def _photo(self, photo: Pyramid) -> list[Line]:
-        proposals = link(detect(self._detector, photo, self._megapixels))
-        readings = select(self._readings(photo, refine_all(self._refiner, photo, proposals)))
-        return in_reading_order([to_line(reading, photo) for reading in readings])
+        cells = detect(self._detector, photo, self._megapixels)
+        readings = self._readings(photo, refine_all(self._refiner, photo, link(cells)))
+        selected = select([trimmed(r, cells, self._threshold) for r in readings], self._threshold)
+        return in_reading_order([to_line(reading, photo) for reading in selected])
 
     def _line(self, photo: Pyramid) -> list[Line]:
-        runs = []
-        for proposal in _crop_proposals(photo):
-            run = refine(self._refiner, photo, proposal, 0.6)
-            runs.append(refine(self._refiner, photo, run.as_proposal(), 1.2) if len(run) else run)
-        readings = self._readings(photo, [run for run in runs if len(run)])
-        best = max(
-            readings,
-            key=lambda r: (r.evidence * (1 + r.run.square)).sum() * r.evidence.mean(),
-            default=None,
-        )
+        readings = self._readings(photo, line_crops.guesses(self._refiner, photo))
+        best = max(readings, key=lambda reading: line_crops.merit(reading, photo), default=None)
         return [to_line(best, photo)] if best else []
 
     def _character(self, photo: Pyramid) -> list[Line]:
@@ -125,17 +136,9 @@ class Reader:
         return readings
 
 
-def _crop_proposals(photo: Pyramid) -> Iterator[Proposal]:
-    """Take the whole crop for a row or a column, or for either if it is nearly square."""
-    whole = box_frame(0, 0, photo.width, photo.height)
-    for vertical in (False, True):
-        centre, along, across = swap_axes(whole) if vertical else whole
-        aspect = np.abs(along).sum() / np.abs(across).sum()
-        if aspect > 0.55:
-            cell = 0.88 * along / aspect
-            spread = along * max(1 - 1 / aspect, 0)
-            frames = np.array([[centre + side * spread, cell, 0.88 * across] for side in (-1, 1)])
-            yield Proposal(frames, vertical, 1.0, 1.0)
+def _is_blank(pixels: np.ndarray) -> bool:
+    """Tell an image of one colour, or too thin to hold a glyph."""
+    return min(pixels.shape[:2]) < 4 or not cv2.meanStdDev(pixels)[1].max() > 0.01
 
 
 def _check_choice(name: str, value: str, choices: tuple[str, ...]) -> None:

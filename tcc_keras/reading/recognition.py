@@ -11,9 +11,7 @@ from tcc_keras.reading.refinement import Run
 from tcc_keras.reading.runtime import Network
 
 CANDIDATES = 12
-MARGIN = 1.12
-SECOND_LOOK_BELOW = 0.9
-SECOND_LOOKS = (0.92, 1.1)
+MARGIN = 1.08
 PRIOR_WEIGHT = 0.8
 REJECT_PRIOR = -4.0
 _BATCH = 64
@@ -53,44 +51,34 @@ class Recogniser:
         return self._best(odds)
 
     def read_runs(self, photo: Pyramid, runs: list[Run]) -> list[Candidates]:
-        if not runs:
+        if not sum(map(len, runs)):
             return []
         frames = np.concatenate(
             [swap_axes(r.frames) if r.proposal.vertical else r.frames for r in runs]
         )
         frames[:, 1:] *= MARGIN
         symbols = np.concatenate([run.symbols for run in runs])
-        odds = np.zeros((len(frames), len(self.characters)), np.float32)
-        maybe = np.flatnonzero(symbols[:, -1] > 0.02)
-        if len(maybe):
-            classified = self._classify(photo, frames[maybe], reject=True)
-            # The recogniser sees more detail, so where it is sure it may overrule the refiner.
-            weight = np.sqrt(symbols[maybe, -1:])
-            odds[maybe, : len(self._prior) - 1] = classified[:, :-1] * weight
-            symbols[maybe, -1:] = weight
-        odds[:, self._spelled] += symbols[:, :-1] * self._allowed[self._spelled]
-        candidates = self._best(odds / symbols.sum(axis=1, keepdims=True))
+        starts = range(0, len(frames), _BATCH)
+        parts = [self._read(photo, frames[i : i + _BATCH], symbols[i : i + _BATCH]) for i in starts]
+        fields = zip(*((p.codes, p.probabilities, p.nothing) for p in parts), strict=True)
+        candidates = Candidates(*map(np.concatenate, fields))
         ends = np.cumsum([len(run) for run in runs])
         return [candidates[end - len(run) : end] for run, end in zip(runs, ends, strict=True)]
 
+    def _read(self, photo: Pyramid, frames: np.ndarray, symbols: np.ndarray) -> Candidates:
+        odds = np.zeros((len(frames), len(self.characters)), np.float32)
+        # The recogniser sees more detail than the refiner, so it gets more than its share.
+        square = np.sqrt(symbols[:, -1:]) * (symbols[:, -1:] > 0.02)
+        if len(maybe := np.flatnonzero(square)):
+            classified = self._classify(photo, frames[maybe], reject=True)
+            odds[maybe, : len(self._prior) - 1] = classified[:, :-1] * square[maybe]
+        odds[:, self._spelled] += symbols[:, :-1] * self._allowed[self._spelled]
+        return self._best(odds / (symbols[:, :-1].sum(axis=1, keepdims=True) + square))
+
     def _classify(self, photo: Pyramid, frames: np.ndarray, *, reject: bool) -> np.ndarray:
         prior = self._prior if reject else np.append(self._prior[:-1], np.float32(-1e4))
-        logits = self._logits(photo, frames)
-        probabilities = _softmax(logits + prior)
-        doubtful = np.flatnonzero(probabilities.max(axis=1) < SECOND_LOOK_BELOW)
-        if len(doubtful):
-            zoomed = [frames[doubtful] * [[1], [zoom], [zoom]] for zoom in SECOND_LOOKS]
-            again = self._logits(photo, np.concatenate(zoomed)).reshape(
-                len(zoomed), len(doubtful), -1
-            )
-            mean = (logits[doubtful] + again.sum(axis=0)) / (1 + len(zoomed))
-            probabilities[doubtful] = _softmax(mean + prior)
-        return probabilities
-
-    def _logits(self, photo: Pyramid, frames: np.ndarray) -> np.ndarray:
         crops = np.array([photo.cut(frame, self._network.manifest.size) for frame in frames])
-        batches = np.split(crops, range(_BATCH, len(crops), _BATCH))
-        return np.concatenate([self._network(batch) for batch in batches])
+        return _softmax(self._network(crops) + prior)
 
     def _best(self, odds: np.ndarray) -> Candidates:
         top = np.argpartition(odds, -CANDIDATES, axis=1)[:, -CANDIDATES:]

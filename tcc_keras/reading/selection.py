@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tcc_keras.geometry import CENTRE, extents, to_local
+from tcc_keras.geometry import CENTRE, as_cells, extents, sizes, to_local
 from tcc_keras.reading.correction import Choice
+from tcc_keras.reading.detection import Cells
 from tcc_keras.reading.recognition import Candidates
 from tcc_keras.reading.refinement import Run
 
-EVIDENCE_NEEDED = 0.45
-SHORTNESS_PENALTY = 0.25
+SHORTNESS_PENALTY = 0.55
+END_EVIDENCE = 1.75
+SUPPORT_WEIGHT = 0.8
 
 
 @dataclass(frozen=True)
@@ -35,20 +37,34 @@ def real_glyphs(run: Run, candidates: Candidates) -> np.ndarray:
     return np.flatnonzero(run.heat * (1 - candidates.nothing) > 0.25)
 
 
-def is_text(reading: Reading) -> bool:
+def trimmed(reading: Reading, cells: Cells, threshold: float) -> Reading:
+    """Drop glyphs from the ends that neither the detector saw nor the picture shows clearly."""
+    run = reading.run
+    cell_sizes = sizes(cells.frames)
+    near = np.abs(to_local(cells.frames, run.frames[:, None, CENTRE])).max(axis=2) < 1
+    alike = np.abs(np.log(sizes(as_cells(run.frames, run.square))[:, None] / cell_sizes)) < 0.4
+    support = (cells.scores * (near & alike)).max(axis=1, initial=0)
+    clear = run.heat * reading.candidates.probabilities[:, 0]
+    worth = clear + SUPPORT_WEIGHT * support
+    sure = np.flatnonzero(worth > END_EVIDENCE * threshold)
+    return reading[np.arange(sure[0], sure[-1] + 1) if len(sure) else sure]
+
+
+def is_text(reading: Reading, threshold: float) -> bool:
     """Clutter can pass for a character or two, so short lines need more evidence."""
     counted = np.array([character.isalnum() for character in reading.choice.text], bool)
     if not counted.any():
         return False
     length = np.where(reading.run.square, 1, 0.5)[counted].sum()
     evidence = reading.evidence[counted].mean() * reading.run.proposal.heat**0.5
-    return bool(evidence > EVIDENCE_NEEDED + SHORTNESS_PENALTY * (1 / max(length, 0.8) - 0.5))
+    return bool(evidence > threshold * (1 + SHORTNESS_PENALTY * (1 / max(length, 0.8) - 0.5)))
 
 
-def select(readings: list[Reading]) -> list[Reading]:
+def select(readings: list[Reading], threshold: float) -> list[Reading]:
     """Give each spot of the photo to the best line over it."""
     kept, taken = [], np.zeros((0, 3, 2), np.float32)
-    for reading in sorted(filter(is_text, readings), key=_priority, reverse=True):
+    real = [reading for reading in readings if is_text(reading, threshold)]
+    for reading in sorted(real, key=_priority, reverse=True):
         frames = reading.run.frames
         covered = np.abs(to_local(taken, frames[:, None, CENTRE])).max(axis=2) < 0.9
         covering = np.abs(to_local(frames[:, None], taken[:, CENTRE])).max(axis=2) < 0.8
@@ -56,7 +72,7 @@ def select(readings: list[Reading]) -> list[Reading]:
         if len(free) < len(frames):
             whole = max(np.split(free, np.flatnonzero(np.diff(free) > 1) + 1), key=len)
             reading = reading[whole]
-            if not is_text(reading):
+            if not is_text(reading, threshold):
                 continue
         kept.append(reading)
         taken = np.concatenate([taken, reading.run.frames])

@@ -54,8 +54,8 @@ def patch(rng: random.Random, groups: Backgrounds, width: int, height: int) -> n
     """Cut a piece of a random picture, at a random scale. Folders of more pixels come up more."""
     weights = [(len(group) * group[0].size) ** 0.3 for group in groups]
     picture = rng.choice(rng.choices(groups, weights)[0])
-    widest = min(picture.shape[1] / width, picture.shape[0] / height, 2.5)
-    scale = widest * rng.uniform(0.35, 1)
+    widest = min(picture.shape[1] / width, picture.shape[0] / height, 5)
+    scale = widest * rng.triangular(0.3, 1, 1)
     cut_width, cut_height = max(1, int(width * scale)), max(1, int(height * scale))
     left = rng.randrange(picture.shape[1] - cut_width + 1)
     top = rng.randrange(picture.shape[0] - cut_height + 1)

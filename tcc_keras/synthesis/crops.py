@@ -17,7 +17,7 @@ from tcc_keras.synthesis.dice import Dice
 Framing = Literal["street", "page"]
 
 DRAWS = 2**22
-REJECT_SHARE = 0.03
+REJECT_SHARE = 0.04
 REAL_MARGIN = 1.5
 """Real crops are kept this much wider than their characters, so that they can be cut again."""
 
@@ -45,8 +45,8 @@ class CropSynthesiser(keras.layers.Layer):
     """Render and augment a batch. The tables are weights, to stay out of the compiled graph.
 
     `page` framing is the paper's: the cell as drawn, black on white. `street` framing cuts crops as
-    a detector does, in either polarity and with neighbours at the edges, and adds crops of nothing
-    or of two half characters, which get the class after the last.
+    a detector does, in either polarity and with neighbours at the edges, and adds crops of clutter,
+    small print and two half characters, which get the class after the last.
     """
 
     def __init__(
@@ -120,7 +120,9 @@ class CropSynthesiser(keras.layers.Layer):
         tightness = mix(1.0, ops.minimum(tightness, 1.0), square)
         zoom = dice.uniform(1.02, 1.24) + dice.chance(0.1) * dice.uniform(0, 0.3)
         rejected = dice.chance(REJECT_SHARE)
-        blank = rejected * dice.chance(0.5)
+        blank = rejected * dice.chance(0.45)
+        small_print = (rejected - blank) * dice.chance(0.5)
+        zoom = zoom * (1 + small_print * dice.uniform(0.9, 2.5))
         in_row = dice.chance(0.55)
         points, places = [], []
         for axis, (point, along) in enumerate(((x, in_row), (y, 1 - in_row))):
@@ -131,14 +133,17 @@ class CropSynthesiser(keras.layers.Layer):
             point = point + tightness * (start + end) / 2
             point = point + rejected * along * pitch * dice.uniform(0.42, 0.58)
             crowded = ops.maximum(
-                along * ops.maximum(dice.chance(0.8), rejected), dice.chance(0.15)
+                along * ops.maximum(dice.chance(0.8), rejected),
+                ops.maximum(dice.chance(0.15), small_print * dice.chance(0.8)),
             )
             place = crowded * ops.round(point / pitch)
             points.append(point - place * pitch)
             places.append(place)
         # The neighbours are other glyphs of the batch.
         owner = ops.arange(self.batch)[:, None, None] + ops.cast(places[0] + 3 * places[1], "int32")
-        ink = _sample(cells, owner % self.batch, *points) * (1 - blank)
+        clutter = ops.take(self.textures, dice.pick(self.textures.shape[0]), axis=0)
+        clutter = ops.cast(clutter, "float32") / 255 * dice.chance(0.9)
+        ink = mix(_sample(cells, owner % self.batch, *points), clutter, blank)
         return ink, ops.where(rejected[:, 0, 0] > 0, self.classes, labels)
 
 

@@ -35,10 +35,20 @@ def refiner_samples(rng: random.Random, scene: Scene) -> Iterator[tuple[np.ndarr
             cells, vertical = swap_axes(cells[[rng.randrange(len(cells))]]), not vertical
         elif len(cells) == 1 and line.square.all() and rng.random() < 0.5:
             cells, vertical = swap_axes(cells), not vertical
-        strip = Strip.through(_jittered(rng, cells, 1.0), vertical, rng.uniform(0.7, 1.6))
-        yield strip.network_input(strip.cut(photo)), _targets(strip, photo, scene, scene.lines)
-    strip = _false_proposal(rng, photo)
-    yield strip.network_input(strip.cut(photo)), _targets(strip, photo, scene, scene.lines)
+        cells = _jittered(rng, cells, 1.0)
+        if rng.random() < 0.35:  # the board ends with its text, and something busy begins
+            parts = [_false_proposal(rng, photo, vertical, 1) for _ in range(2)]
+            parts.insert(1, Strip.through(cells, vertical, rng.uniform(0.1, 0.45)))
+        else:
+            parts = [Strip.through(cells, vertical, rng.uniform(0.7, 1.6))]
+        yield _sample(parts, photo, scene)
+    yield _sample([_false_proposal(rng, photo, rng.random() < 0.35, 4)], photo, scene)
+
+
+def _sample(parts: list[Strip], photo: Pyramid, scene: Scene) -> tuple[np.ndarray, np.ndarray]:
+    pixels = np.concatenate([part.cut(photo) for part in parts], axis=1)
+    targets = np.concatenate([_targets(part, photo, scene, scene.lines) for part in parts])
+    return parts[0].network_input(pixels), targets
 
 
 def _inside(points: np.ndarray, photo: Pyramid) -> np.ndarray:
@@ -75,13 +85,13 @@ def _as_crop(
     return strip.network_input(pixels), _targets(strip, photo, scene, [line])
 
 
-def _false_proposal(rng: random.Random, photo: Pyramid) -> Strip:
-    half, vertical = 5 * 6 ** rng.random(), rng.random() < 0.35
+def _false_proposal(rng: random.Random, photo: Pyramid, vertical: bool, length: int) -> Strip:
+    """Mostly large, since clutter and small print look most like a character from afar."""
+    half = photo.width / 4 * 0.1 ** (rng.random() ** 2)
     along, across = half * np.array([[1, rng.gauss(0, 0.1)], [0, rng.uniform(0.8, 1.3)]])
     axes = np.array([along, across])[:, :: -1 if vertical else 1]
-    centre = np.array([rng.uniform(0.15, 0.85) * side for side in (photo.width, photo.height)])
-    cells = np.array([[centre + shift * axes[0], *axes] for shift in (-2, 0, 2)])
-    return Strip.through(cells, vertical, 1.0)
+    centre = np.array([rng.uniform(0.25, 0.75) * side for side in (photo.width, photo.height)])
+    return Strip.through(np.array([[centre, *axes]]), vertical, (length - 0.8) / 2)
 
 
 def _targets(strip: Strip, photo: Pyramid, scene: Scene, lines: list[TextLine]) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""Collecting street photos, and labelling them with the reader."""

@@ -1,0 +1,150 @@
+"""The shipped weights on generated signs."""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import shapely
+from helpers import photo_of
+from PIL import Image
+
+from tcc_keras import InputError, Reader
+from tcc_keras.manifest import SHIPPED
+from tcc_keras.synthesis.plain_signs import plain_sign
+
+
+def texts(result):
+    return [line.text for line in result.lines]
+
+
+@pytest.mark.parametrize(
+    ("written", "layout", "text", "direction"),
+    [
+        ("阿嬤牛肉麵", "row", "阿嬤牛肉麵", "ltr"),
+        ("阿嬤牛肉麵", "column", "阿嬤牛肉麵", "ttb"),
+        ("傳統手工豆花店", "arc", "傳統手工豆花店", "ltr"),
+        ("行銀灣臺", "row", "臺灣銀行", "rtl"),
+    ],
+)
+def test_each_direction(reader, written, layout, text, direction):
+    (line,) = reader.read(photo_of(written, layout)).lines
+    assert (line.text, line.direction) == (text, direction)
+    assert "".join(character.text for character in line.characters) == text
+    outline = shapely.Polygon(line.polygon)
+    assert outline.is_valid
+    assert all(outline.contains(shapely.Polygon(c.polygon).centroid) for c in line.characters)
+    assert (len(line.polygon) > 4) == (layout == "arc")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "中山路195號",
+        "7-ELEVEN",
+        "0800-123-456",
+        "幸福の小舖",
+        "台双麵",
+        "COFFEE SHOP",
+        "PHỞ BÒ",
+        "茶",
+    ],
+)
+def test_scripts_are_read_as_written(reader, text):
+    assert reader.read(photo_of(text, gap=0.02)).text == text
+
+
+def test_neighbouring_columns_stay_apart_and_run_from_the_right(reader):
+    columns = ["排骨便當", "雞腿便當", "招牌炒飯"]
+    assert texts(reader.read(photo_of("\n".join(columns), "column"))) == columns
+
+
+def test_rows_come_from_the_top(reader):
+    rows = ["珍珠奶茶", "現打果汁", "手工布丁"]
+    assert texts(reader.read(photo_of("\n".join(rows)))) == rows
+
+
+def test_widely_spaced_characters_form_one_line(reader):
+    assert texts(reader.read(photo_of("理髮廳", gap=1.2))) == ["理髮廳"]
+
+
+@pytest.mark.parametrize("size", [11, 24, 130, 600])
+def test_any_size_with_polygons_in_original_pixels(reader, size):
+    (line,) = reader.read(photo_of("中山水果", size=size)).lines
+    assert line.text == "中山水果"
+    centre = np.mean(line.characters[0].polygon, axis=0)
+    assert centre == pytest.approx([70 + size, 50 + size], abs=0.15 * size + 1)
+
+
+@pytest.mark.parametrize("layout", ["row", "column"])
+def test_a_long_thin_strip_is_read_whole(reader, layout):
+    text = "歡迎光臨本店商品全面特價" * 8
+    strip = plain_sign(text, layout, size=38)
+    strip = strip.crop((0, 14, strip.width, 62) if layout == "row" else (14, 0, 62, strip.height))
+    assert texts(reader.read(strip)) == [text]
+
+
+@pytest.mark.parametrize("mode", ["photo", "line", "character"])
+@pytest.mark.parametrize("shape", [(1, 1), (1, 500), (500, 1), (300, 400)])
+def test_blank_images_have_no_lines(reader, shape, mode):
+    assert reader.read(np.full(shape, 200, np.uint8), mode).lines == ()
+
+
+@pytest.mark.parametrize("layout", ["row", "column"])
+@pytest.mark.parametrize("mode", ["photo", "line"])
+def test_a_tight_crop(reader, layout, mode):
+    sign = plain_sign("機車維修", layout)
+    assert (
+        reader.read(sign.crop((21, 21, sign.width - 21, sign.height - 21)), mode).text == "機車維修"
+    )
+
+
+def test_a_character_crop_keeps_its_candidates(reader):
+    (line,) = reader.read(plain_sign("讚").crop((22, 22, 74, 74)), "character").lines
+    assert line.characters[0].candidates[0] == ("讚", line.confidence)
+
+
+def test_colours_of_equal_brightness(reader):
+    assert reader.read(photo_of("生鮮超市", ink="#ff2020", board="#00a000")).text == "生鮮超市"
+
+
+def test_a_forced_direction():
+    assert Reader(direction="ltr").read(photo_of("行銀灣臺")).text == "行銀灣臺"
+    assert Reader(direction="rtl").read(photo_of("臺灣銀行")).text == "行銀灣臺"
+
+
+def test_an_allow_list_narrows_the_classes():
+    read = Reader(allow="0123456789").read(photo_of("電話\n23456789")).text
+    assert read == "23456789"
+
+
+def test_threads_give_the_serial_results(reader):
+    photos = [photo_of(text) for text in ("早餐店", "自助洗衣", "24H", "五金百貨")] * 4
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(reader.read, photos)) == [reader.read(photo) for photo in photos]
+
+
+def test_a_class_list_that_is_not_the_weights_own_is_refused(tmp_path):
+    from tcc_keras.networks.storage import load_network
+
+    for file in SHIPPED.glob("recogniser.*"):
+        shutil.copy(file, tmp_path)
+    manifest = tmp_path / "recogniser.json"
+    manifest.write_text(manifest.read_text("utf-8").replace("一丁", "丁一"), "utf-8")
+    with pytest.raises(InputError, match="another class list"):
+        Reader(tmp_path)
+    with pytest.raises(InputError, match="another class list"):
+        load_network(tmp_path, "recogniser")
+
+
+@pytest.mark.parametrize(
+    "options", [{"direction": "up"}, {"megapixels": 0}, {"threshold": 2}, {"allow": ""}]
+)
+def test_a_wrong_option_is_named(options):
+    with pytest.raises(InputError, match=next(iter(options))):
+        Reader(**options)
+
+
+def test_a_wrong_mode_is_named(reader):
+    with pytest.raises(InputError, match="mode must be one of"):
+        reader.read(Image.new("L", (9, 9)), "word")
