@@ -109,9 +109,10 @@ for folder in sys.argv[1:]:
     request = PredictionLog.FromString(record.numpy()).predict_log.request
     with tf.compat.v1.Session(graph=tf.Graph()) as session:
         meta = tf.compat.v1.saved_model.load(session, ["serve"], folder)
-        nodes = [*meta.graph_def.node, *(n for f in meta.graph_def.library.function for n in f.node_def)]
+        graph = meta.graph_def
+        nodes = [*graph.node, *(node for f in graph.library.function for node in f.node_def)]
         assert not [n.op for n in nodes if "PyFunc" in n.op or "Xla" in n.op]
-        assert not [n.name for n in nodes if "_XlaMustCompile" in n.attr and n.attr["_XlaMustCompile"].b]
+        assert not [node.name for node in nodes if node.attr["_XlaMustCompile"].b]
         signature = meta.signature_def[request.model_spec.signature_name]
         feed = {signature.inputs[k].name: tf.make_ndarray(v) for k, v in request.inputs.items()}
         print("batch", session.run(signature.outputs["shape"].name, feed)[0, 0])
@@ -121,8 +122,6 @@ for folder in sys.argv[1:]:
 
 
 def test_the_configuration_parses_and_stays_on_loopback():
-    from tensorflow_serving.servables.tensorflow.session_bundle_config_pb2 import BatchingParameters
-
     folder = ROOT / "saved_models"
     models = text_format.Parse(
         (folder / "models.config").read_text(), model_server_config_pb2.ModelServerConfig()
@@ -130,9 +129,10 @@ def test_the_configuration_parses_and_stays_on_loopback():
     assert [(c.name, c.base_path) for c in models.model_config_list.config] == [
         (n, f"/models/{n}") for n in NETWORKS
     ]
-    assert text_format.Parse(
-        (folder / "batching.config").read_text(), BatchingParameters()
-    ).max_batch_size.value
+    # Serving's Python package lacks BatchingParameters. These are its Int64Value fields.
+    fields = {"max_batch_size", "batch_timeout_micros", "max_enqueued_batches", "num_batch_threads"}
+    batching = re.sub(r"#.*", "", (folder / "batching.config").read_text())
+    assert re.sub(rf"({'|'.join(fields)}) {{ value: \d+ }}", "", batching).split() == []
     (service,) = yaml.safe_load((folder / "compose.yaml").read_text())["services"].values()
     assert service["ports"] == ["127.0.0.1:8501:8501"]
 

@@ -99,7 +99,7 @@ from tcc_keras.training import hardware, recipe, trainer
 cluster = hardware.find_hardware("multi-worker")
 network = trainer.train(recipe.load_recipe(sys.argv[1]), Path(sys.argv[2]), cluster)
 numbers = iter(cluster.feed(lambda number: number, 0, traced=True))
-print([int(next(numbers)) for _ in range(3)])
+print([int(next(numbers).values[0]) for _ in range(3)])
 print(sum(float(abs(weight).sum()) for weight in network.get_weights()))
 """
     recipe, workers = toy_recipe(tmp_path, minutes=0.1), []

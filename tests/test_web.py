@@ -53,6 +53,7 @@ def test_waiting_requests_are_limited_and_released(url):
             if httpx.post(f"{url}/read", content=b"x").status_code == wanted:
                 return True
             time.sleep(0.05)
+        return False
 
     stalled = [socket.create_connection(("127.0.0.1", httpx.URL(url).port)) for _ in range(2)]
     for connection in stalled:

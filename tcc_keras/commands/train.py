@@ -65,9 +65,7 @@ def run(options: argparse.Namespace) -> None:
         if hardware.is_chief and isinstance(hardware, TensorFlowHardware):
             _export(folder, recipe.network)
         elif hardware.is_chief:
-            print(
-                f"To read with it, export it where TensorFlow is: tcc-keras export --format onnx --models {folder}"
-            )
+            print(f"Next, where TensorFlow is: tcc-keras export --format onnx --models {folder}")
 
 
 def _export(folder: Path, network: str) -> None:

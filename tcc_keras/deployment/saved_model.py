@@ -98,7 +98,7 @@ def _detect(model: keras.Model, files: tf.Tensor) -> Outputs:
 
 
 def _packed(model: keras.Model, raw: tf.Tensor, shapes: tf.Tensor) -> Outputs:
-    """Take and give whole tensors as bytes: compact in JSON, and batchable whatever their shapes."""
+    """Take and give whole tensors as bytes, which are compact and batch at any shape."""
 
     def run(item: tuple[tf.Tensor, tf.Tensor]) -> tuple[tf.Tensor, tf.Tensor]:
         images = tf.reshape(tf.io.decode_raw(item[0], model.input.dtype), item[1])

@@ -59,8 +59,9 @@ def _figure(error: Comparison, pixels: np.ndarray) -> str:
     crop.resize((max(1, round(crop.width * scale)), max(1, round(crop.height * scale)))).save(
         file, "JPEG"
     )
+    source = f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
+    label, reading, name = map(escape, (error.label or "", error.reading, error.photo.image.name))
     return (
-        f'<figure><img alt="" src="data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}">'
-        f'<figcaption lang="zh-Hant">{escape(error.label or "")}<br><ins>{escape(error.reading)}</ins>'
-        f"<br><small>{escape(error.photo.image.name)}</small></figcaption></figure>"
+        f'<figure><img alt="" src="{source}"><figcaption lang="zh-Hant">{label}<br>'
+        f"<ins>{reading}</ins><br><small>{name}</small></figcaption></figure>"
     )

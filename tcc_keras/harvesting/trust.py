@@ -15,7 +15,7 @@ LEGIBLE = 0.75
 
 
 def trusted_characters(line: Line) -> list[Character]:
-    """Confidence is taken after correction, so a doubtful character that its line settles counts."""
+    """Confidence follows correction, so a doubtful character that its line settles counts."""
     if len(line.characters) < 2 or _legibility(line) < LEGIBLE:
         return []
     return [c for c in line.characters if is_square(c.text) and c.confidence >= SURE]

@@ -37,21 +37,19 @@ class Cells:
 
     frames: np.ndarray
     scores: np.ndarray
-    level_of: np.ndarray
     levels: list[Level]
 
 
 def detect(detector: Network, photo: Pyramid, megapixels: float) -> Cells:
     scale = min(MOST_ENLARGEMENT, math.sqrt(megapixels * 1e6 / (photo.width * photo.height)))
     levels = [_look(detector, photo, scale)]
-    while min(photo.width, photo.height) * scale > 1.3 * _TRUSTED_SIZES[1]:
+    while min(photo.width, photo.height) * scale > 0.8 * _TRUSTED_SIZES[1]:
         scale /= LEVEL_RATIO
         levels.append(_look(detector, photo, scale))
     found = [_cells(level, first=level is levels[0]) for level in levels]
     frames, scores = (np.concatenate(parts) for parts in zip(*found, strict=True))
-    level_of = np.repeat(np.arange(len(levels)), [len(part) for part, _ in found])
     kept = suppress(frames, scores)[:MOST_CELLS]
-    return Cells(frames[kept], scores[kept], level_of[kept], levels)
+    return Cells(frames[kept], scores[kept], levels)
 
 
 def suppress(frames: np.ndarray, scores: np.ndarray) -> np.ndarray:

@@ -10,10 +10,11 @@ from tcc_keras.reading.linking import Proposal
 from tcc_keras.reading.runtime import Network
 from tcc_keras.strips import Strip
 
-THRESHOLD = 0.3
-NEW_LINE_THRESHOLD = 0.8
-REACH = 1.4
-"""How many characters beyond a proposal's ends the refiner looks for more."""
+THRESHOLD = 0.4
+NEW_LINE_THRESHOLD = 0.55
+EXTENSION_THRESHOLD = 0.78
+REACHES = (1.4, 0.7)
+"""How many characters beyond a proposal's ends the refiner looks, in each pass."""
 
 
 @dataclass(frozen=True)
@@ -78,16 +79,22 @@ def _peaks(heat: np.ndarray, frames: np.ndarray) -> np.ndarray:
 
 def refine_all(refiner: Network, photo: Pyramid, proposals: list[Proposal]) -> list[Run]:
     """Refine, join the pieces of a line that turn out to meet, and refine the better guesses."""
-    runs = [run for p in proposals for run in _own_lines(refine(refiner, photo, p, REACH))]
-    second = _joined([run.as_proposal() for run in runs])
-    return [run for p in second for run in _own_lines(refine(refiner, photo, p, REACH))]
+    for reach in REACHES:
+        runs = [run for p in proposals for run in _own_lines(refine(refiner, photo, p, reach))]
+        proposals = _joined([run.as_proposal() for run in runs])
+    return runs
 
 
 def _own_lines(run: Run) -> list[Run]:
-    """Split a run where new lines begin, and drop the parts that were not proposed."""
+    """Split a run where new lines begin, and keep what was proposed or clearly continues it."""
     inside = np.abs(to_local(run.proposal.frames, run.frames[:, None, CENTRE])).max(axis=2) < 1
     starts = np.flatnonzero(run.new_line[1:] > NEW_LINE_THRESHOLD) + 1
-    return [run[part] for part in np.split(np.arange(len(run)), starts) if inside[part].any()]
+    lines = []
+    for part in np.split(np.arange(len(run)), starts):
+        if inside[part].any():
+            firm = part[inside[part].any(axis=1) | (run.heat[part] > EXTENSION_THRESHOLD)]
+            lines.append(run[firm[0] : firm[-1] + 1])
+    return lines
 
 
 def _joined(proposals: list[Proposal]) -> list[Proposal]:

@@ -13,6 +13,8 @@ from tcc_keras.reading.refinement import Run
 SHORTNESS_PENALTY = 0.55
 END_EVIDENCE = 1.75
 SUPPORT_WEIGHT = 0.8
+AREA_WEIGHT = 0.15
+FLUENCY_WEIGHT = 0.2
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ def select(readings: list[Reading], threshold: float) -> list[Reading]:
     """Give each spot of the photo to the best line over it."""
     kept, taken = [], np.zeros((0, 3, 2), np.float32)
     real = [reading for reading in readings if is_text(reading, threshold)]
-    for reading in sorted(real, key=_priority, reverse=True):
+    for reading in (real[i] for i in np.argsort(-_block_priorities(real), kind="stable")):
         frames = reading.run.frames
         covered = np.abs(to_local(taken, frames[:, None, CENTRE])).max(axis=2) < 0.9
         covering = np.abs(to_local(frames[:, None], taken[:, CENTRE])).max(axis=2) < 0.8
@@ -79,16 +81,32 @@ def select(readings: list[Reading], threshold: float) -> list[Reading]:
     return kept
 
 
+def _block_priorities(readings: list[Reading]) -> np.ndarray:
+    """A grid reads one way throughout, so lines that cross the same rivals share their priority."""
+    if not readings:
+        return np.zeros(0)
+    own = np.array([_priority(reading) for reading in readings])
+    vertical = np.array([reading.run.proposal.vertical for reading in readings])
+    owner = np.repeat(np.arange(len(readings)), [len(reading.run) for reading in readings])
+    frames = np.concatenate([reading.run.frames for reading in readings])
+    in_column, in_row = np.flatnonzero(vertical[owner]), np.flatnonzero(~vertical[owner])
+    near = np.abs(to_local(frames[in_column, None], frames[in_row, CENTRE])).max(axis=2) < 0.4
+    near &= np.abs(np.log(sizes(frames[in_column, None]) / sizes(frames[in_row]))) < 0.3
+    columns, rows = np.nonzero(near)
+    crossing = np.zeros((len(readings), len(readings)), np.float32)
+    crossing[owner[in_column[columns]], owner[in_row[rows]]] = 1
+    crossing += crossing.T
+    peers = crossing @ crossing + 0.01 * np.eye(len(readings))
+    return 0.25 * own + 0.75 * peers @ own / peers.sum(axis=1)
+
+
 def _priority(reading: Reading) -> float:
-    run = reading.run
-    pairs = max(len(run) - 1, 1)
-    together = 1 - run.new_line[1:].sum() / pairs if len(run) > 1 else 0
-    size = np.log(extents(run.frames).prod(axis=1).sum())
-    fluency = min(reading.choice.fluency / pairs, 4)
-    return float(
-        2 * reading.evidence.mean()
-        + run.proposal.linkage
-        + 0.5 * together
-        + 0.15 * fluency
-        + 0.25 * size
-    )
+    run, pairs = reading.run, max(len(reading.run) - 1, 1)
+    area = extents(run.frames).prod(axis=1).sum()
+    priority = 2 * reading.evidence.mean() + AREA_WEIGHT * np.log(area)
+    if len(run) > 1:
+        pitch = to_local(run.frames[:-1], run.frames[1:, CENTRE])[:, 0]
+        gap = np.median(np.maximum(pitch / 2 - 1, 0)) if run.square.all() else 0
+        priority += run.proposal.linkage + 0.5 * (1 - run.new_line[1:].mean() - min(gap, 1))
+        priority += FLUENCY_WEIGHT * min(reading.choice.fluency / pairs, 4)
+    return float(priority)

@@ -64,8 +64,8 @@ class Typesetter:
         self.atlas = atlas
         self.cell = atlas.cells.shape[1]
         self.body = BODY * self.cell
-        self._column = {character: i for i, character in enumerate(atlas.characters)}
         present = atlas.index >= 0
+        self._column = {c: i for i, c in enumerate(atlas.characters) if present[:, i].any()}
         square = np.array([is_square(character) for character in atlas.characters])
         sets_square = present[:, square].mean(axis=1) > 0.2 * present[:, square].mean(axis=1).max()
         self._faces = np.cumsum(atlas.face_weights * sets_square).tolist()
@@ -91,7 +91,7 @@ class Typesetter:
         self, rng: random.Random, text: str, style: Style, vertical: bool
     ) -> tuple[np.ndarray, TextLine]:
         """Return the ink and its line. Characters that no face holds are left out."""
-        text = "".join(c for c in text if c == " " or len(self._holders[self._column[c]])).strip()
+        text = "".join(c for c in text if c == " " or c in self._column).strip()
         margin, half_breadth, spill = self.cell // 6, 2 * self.cell // 3, self.cell
         pen, placed, boxes = float(margin), [], []
         for character in text:

@@ -91,8 +91,9 @@ class TensorFlowHardware:
             return tuple(tf.ensure_shape(a, e.shape) for a, e in zip(arrays, example, strict=True))
 
         def dataset(context: tf.distribute.InputContext) -> tf.data.Dataset:
-            numbers = tf.data.Dataset.range(first_step * self.replicas, 2**31 - 1)
-            numbers = numbers.shard(context.num_input_pipelines, context.input_pipeline_id)
+            # Endless, because Keras fails on a distributed dataset that might run out.
+            start = first_step * self.replicas + context.input_pipeline_id
+            numbers = tf.data.Dataset.counter(start, context.num_input_pipelines)
             return numbers.map(batch if traced else in_python).prefetch(2 * self.replicas)
 
         if self.replicas == 1:

@@ -47,6 +47,15 @@ class CropLearner(Learner):
     ) -> None:
         super().__init__(network)
         self.log_prior, self.render, self.teacher = log_prior, render, teacher
+        if teacher is not None:
+            teacher.trainable = False
+        self.accuracy = keras.metrics.Mean(name="accuracy")
+
+    def compute_metrics(
+        self, x: Tensor, y: Tensor, y_pred: Tensor, sample_weight: Tensor = None
+    ) -> dict[str, Tensor]:
+        self.accuracy.update_state(y_pred[:, 1])
+        return self.get_metrics_result()
 
     def call(self, inputs: Tensor, training: bool = False) -> Tensor:
         images, labels = self.render(inputs[0]) if self.render else inputs
@@ -82,7 +91,3 @@ class Renderer(keras.layers.Layer):
 
 def sample_loss(_: Tensor, answers: Tensor) -> Tensor:
     return answers[:, 0]
-
-
-def accuracy(_: Tensor, answers: Tensor) -> Tensor:
-    return answers[:, 1]

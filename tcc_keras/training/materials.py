@@ -120,6 +120,6 @@ class Materials:
             return
         if not count:
             raise InputError(
-                f"The data has no labels that a {self.recipe.network} learns from; see docs/data.md."
+                f"The data has no labels for a {self.recipe.network}; see docs/data.md."
             )
         log.info("Mixing in %d real %s.", count, samples)

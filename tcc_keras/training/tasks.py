@@ -17,7 +17,7 @@ from tcc_keras.networks.storage import build_network, load_network
 from tcc_keras.synthesis.crops import REJECT_SHARE
 from tcc_keras.training import losses
 from tcc_keras.training.hardware import Hardware
-from tcc_keras.training.learners import CropLearner, Learner, Renderer, accuracy, sample_loss
+from tcc_keras.training.learners import CropLearner, Learner, Renderer, sample_loss
 from tcc_keras.training.materials import Materials
 from tcc_keras.training.scene_batches import SceneBatches
 
@@ -33,7 +33,6 @@ class Task:
     loss: Callable[[Tensor, Tensor], Tensor]
     traced: bool = False
     """Whether `batch` is made of tensor ops."""
-    metrics: tuple[Callable[[Tensor, Tensor], Tensor], ...] = ()
     validation: tuple[np.ndarray, np.ndarray] | None = None
 
 
@@ -41,13 +40,16 @@ def make_task(materials: Materials, hardware: Hardware) -> Task:
     recipe = materials.recipe
     classes = {"detector": "", "refiner": ALPHABET, "recogniser": "".join(materials.classes)}
     manifest = Manifest(recipe.network, recipe.preset, recipe.size, classes[recipe.network])
-    network = build_network(manifest) if recipe.init is None else _continued(recipe.init, manifest)
+    with hardware.scope():
+        network = _continued(recipe.init, manifest) if recipe.init else build_network(manifest)
     if recipe.network == "recogniser":
         return _recogniser_task(materials, hardware, manifest, network)
     batches = SceneBatches(materials.scene, recipe.batch, recipe.seed)
+    with hardware.scope():
+        learner = Learner(network)
     if recipe.network == "detector":
-        return Task(manifest, Learner(network), batches.for_detector, losses.detector_loss)
-    return Task(manifest, Learner(network), batches.for_refiner, losses.refiner_loss)
+        return Task(manifest, learner, batches.for_detector, losses.detector_loss)
+    return Task(manifest, learner, batches.for_refiner, losses.refiner_loss)
 
 
 def _stored(models: Path, manifest: Manifest) -> tuple[keras.Model, Manifest]:
@@ -74,15 +76,12 @@ def _recogniser_task(
     materials: Materials, hardware: Hardware, manifest: Manifest, network: keras.Model
 ) -> Task:
     recipe, odds = materials.recipe, materials.class_odds
+    # Outside the strategy, which cannot mirror bytes.
     render = Renderer(materials.synthesiser(recipe.batch), recipe, hardware.replicas)
     for layer in network.layers:
         if isinstance(layer, keras.layers.Normalization) and recipe.init is None:
             numbers = np.linspace(0, recipe.epoch_steps * hardware.replicas - 1, 7, dtype=np.int32)
             layer.adapt(np.concatenate([render(ops.array(number))[0] for number in numbers]))
-    teacher = None
-    if recipe.teacher:
-        teacher, _ = _stored(recipe.teacher, manifest)
-        teacher.trainable = False
     validation = None
     if materials.held_out.any():
         crops = materials.synthesiser(VALIDATION_CROPS, validation=True)
@@ -98,5 +97,9 @@ def _recogniser_task(
         return render(number), unused
 
     log_prior = np.log(np.append(odds / odds.sum(), REJECT_SHARE)).astype(np.float32)
-    learner = CropLearner(network, log_prior, render if hardware.renders_in_step else None, teacher)
-    return Task(manifest, learner, batch, sample_loss, True, (accuracy,), validation)
+    with hardware.scope():
+        teacher = _stored(recipe.teacher, manifest)[0] if recipe.teacher else None
+        learner = CropLearner(
+            network, log_prior, render if hardware.renders_in_step else None, teacher
+        )
+    return Task(manifest, learner, batch, sample_loss, True, validation)

@@ -22,16 +22,15 @@ LOG_STEPS = 140
 
 def compiled_task(recipe: Recipe, hardware: Hardware) -> Task:
     keras.utils.set_random_seed(recipe.seed)
-    with hardware.scope(), precision(hardware.policy):
+    with precision(hardware.policy):
         task = make_task(Materials(recipe), hardware)
+    with hardware.scope(), precision(hardware.policy):
         kind = ConvMuon if recipe.optimiser == "muon" else keras.optimizers.AdamW
         rate = recipe.learning_rate * rate_factor(0)
         optimiser = kind(learning_rate=rate, weight_decay=recipe.weight_decay, beta_2=0.99)
         optimiser.exclude_from_weight_decay(var_names=["gamma", "beta", "bias"])
         optimiser.build(task.learner.trainable_variables)
-        task.learner.compile(
-            optimiser, task.loss, metrics=list(task.metrics), jit_compile=hardware.jit
-        )
+        task.learner.compile(optimiser, task.loss, jit_compile=hardware.jit)
     return task
 
 
