@@ -42,10 +42,12 @@ def image_suffix(content: bytes) -> str:
 
 def load_image(source: Source) -> np.ndarray:
     """Return the (height, width, 3) uint8 pixels of a source that has a single page."""
-    is_rgb = (
-        isinstance(source, np.ndarray) and source.shape[2:] == (3,) and source.dtype == np.uint8
-    )
-    if is_rgb and 0 < source.size <= 3 * MAX_PIXELS:
+    if (
+        isinstance(source, np.ndarray)
+        and source.shape[2:] == (3,)
+        and source.dtype == np.uint8
+        and 0 < source.size <= 3 * MAX_PIXELS
+    ):
         return np.ascontiguousarray(source)
     with _opened(source) as image:
         if (pages := _count_pages(image)) > 1:

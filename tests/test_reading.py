@@ -99,6 +99,17 @@ def test_a_tight_crop(reader, layout, mode):
     )
 
 
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_photo_on_its_side(reader, turns):
+    photo = np.array(photo_of("海鮮熱炒餐廳"))
+    first_glyph = np.zeros(photo.shape[:2], bool)
+    first_glyph[88:108, 108:128] = True
+    (line,) = reader.read(np.rot90(photo, turns)).lines
+    x, y = np.mean(line.characters[0].polygon, axis=0).astype(int)
+    assert line.text == "海鮮熱炒餐廳"
+    assert np.rot90(first_glyph, turns)[y, x]
+
+
 def test_a_character_crop_keeps_its_candidates(reader):
     (line,) = reader.read(plain_sign("讚").crop((22, 22, 74, 74)), "character").lines
     assert line.characters[0].candidates[0] == ("讚", line.confidence)

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -46,11 +47,11 @@ def run(options: argparse.Namespace) -> int:
     reader = make_reader(options, threads=max(1, cores() // len(files)))
     if options.draw:
         options.draw.mkdir(parents=True, exist_ok=True)
-    render = {
+    renderers: dict[str, Callable[[Result], str]] = {
         "text": partial(output.as_text, named=files != options.paths[:1]),
         "json": partial(output.as_json, candidates=options.candidates),
         "csv": output.as_csv,
-    }[options.format]
+    }
     if options.format == "csv":
         sys.stdout.write(output.CSV_HEADER)
     answers = in_order(partial(_read_file, reader, options), files)
@@ -58,7 +59,7 @@ def run(options: argparse.Namespace) -> int:
     for results, problem in tqdm(
         answers, total=len(files), unit="file", disable=len(files) < 4 or None
     ):
-        tqdm.write("".join(map(render, results)), sys.stdout, end="")
+        tqdm.write("".join(map(renderers[options.format], results)), sys.stdout, end="")
         sys.stdout.flush()
         if problem:
             tqdm.write(f"tcc-keras: {problem}", sys.stderr)

@@ -16,9 +16,10 @@ Read = Callable[[np.ndarray, Mode], list[Region]]
 
 MATCH_IOU = 0.5
 # Pairs of code points that differ only by the convention of the font.
-_SAME_CHARACTER = str.maketrans(
-    dict(["眞真", "淸清", "内內", "刹剎", "脱脫", "説說", "税稅", "册冊", "靑青"])  # type: ignore[arg-type]
-)
+_SAME_CHARACTER = {
+    ord(variant): standard
+    for variant, standard in zip("内册刹淸眞税脱説靑", "內冊剎清真稅脫說青", strict=True)
+}
 
 
 @dataclass(frozen=True)

@@ -107,7 +107,7 @@ def draw_glyphs(face: Face, characters: str, size: int) -> np.ndarray:
             font, origin = latin_font, ((size - left - right) / 2, BASELINE * size)
         image = Image.new("L", (size, size))
         ImageDraw.Draw(image).text(origin, character, 255, font, anchor="ls")
-        cell[:] = image
+        cell[:] = np.asarray(image)
     return cells
 
 

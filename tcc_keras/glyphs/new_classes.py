@@ -49,7 +49,7 @@ def add_characters(source: Path, wanted: str, faces: Sequence[Face], folder: Pat
     squares = [i for i, character in enumerate(manifest.classes) if is_square(character)]
     known = squares[:: max(1, len(squares) // KNOWN_CLASSES)]
     characters = new + "".join(manifest.classes[i] for i in known)
-    means = _mean_embeddings(graph, table.name, manifest.size, characters, _varied(faces, new))
+    means = _mean_embeddings(graph, table.name, manifest.size, characters, varied_faces(faces, new))
     if blank := "".join(c for c, mean in zip(new, means, strict=False) if not mean.any()):
         raise InputError(f"No font here draws {blank[:30]}. Name one that does with --fonts.")
     added = _fit_vectors(means[len(new) :], vectors.T[known], means[: len(new)])
@@ -59,7 +59,7 @@ def add_characters(source: Path, wanted: str, faces: Sequence[Face], folder: Pat
     return new
 
 
-def _varied(faces: Sequence[Face], characters: str) -> list[Face]:
+def varied_faces(faces: Sequence[Face], characters: str) -> list[Face]:
     """Pick faces in the styles of signs that hold the characters, and more for any left over."""
     held = {face: face.characters() & set(characters) for face in faces}
     ranked = sorted(faces, key=lambda f: (-len(held[f]), "Bold" not in f.name))

@@ -16,7 +16,8 @@ LEGIBLE = 0.75
 
 def trusted_characters(line: Line) -> list[Character]:
     """Confidence follows correction, so a doubtful character that its line settles counts."""
-    if len(line.characters) < 2 or _legibility(line) < LEGIBLE:
+    is_pattern = len(set(line.text)) < 2  # borders and grilles read as 回回回 or 三三
+    if is_pattern or _legibility(line) < LEGIBLE:
         return []
     return [c for c in line.characters if is_square(c.text) and c.confidence >= SURE]
 

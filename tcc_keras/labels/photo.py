@@ -69,7 +69,7 @@ class LabelledPhoto:
     def of(cls, image: Path, lines: list[Region], characters: list[Region]) -> "LabelledPhoto":
         """Set apart the regions that are not to be scored or learned."""
         kept = [[r for r in regions if r.text != IGNORED] for regions in (lines, characters)]
-        return cls(image, *kept, [r for r in lines + characters if r.text == IGNORED])
+        return cls(image, kept[0], kept[1], [r for r in lines + characters if r.text == IGNORED])
 
     def load(self) -> np.ndarray:
         try:

@@ -8,7 +8,7 @@ import keras
 from keras import layers
 
 from tcc_keras import maps
-from tcc_keras.networks.layers import conv_norm, head, residual
+from tcc_keras.networks.layers import Tensor, conv_norm, head, residual
 
 # The width and the number of residual blocks at strides 4, 8, 16 and 32.
 PRESETS = {
@@ -23,7 +23,7 @@ def build_detector(preset: str) -> keras.Model:
     images = keras.Input((None, None, 3), name="images")
     x = layers.Rescaling(1 / 64, -2)(images)
     x = conv_norm(x, stages[0][0], 6, 4)
-    levels = []
+    levels: list[Tensor] = []
     for width, blocks in stages:
         x = conv_norm(x, width, 3, 2 if levels else 1)
         for _ in range(blocks):

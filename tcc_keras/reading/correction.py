@@ -98,5 +98,5 @@ def _decode(
 @cache
 def _kind(code: int) -> int:
     character = chr(code)
-    tests = (is_square, str.isdigit, str.isupper, str.islower)
-    return next((kind for kind, test in enumerate(tests) if test(character)), MARK)
+    tests = is_square(character), character.isdigit(), character.isupper(), character.islower()
+    return tests.index(True) if any(tests) else MARK

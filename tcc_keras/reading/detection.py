@@ -56,7 +56,7 @@ def suppress(frames: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """Return the indices that non-maximum suppression keeps, best first."""
     half = np.abs(frames[:, [1, 2], [0, 1]])
     boxes = np.concatenate([frames[:, 0] - half, 2 * half], axis=1)
-    return np.array(cv2.dnn.NMSBoxes(boxes, scores, 0.0, OVERLAP), int)
+    return np.array(cv2.dnn.NMSBoxes(boxes.tolist(), scores.tolist(), 0.0, OVERLAP), int)
 
 
 def _look(detector: Network, photo: Pyramid, scale: float) -> Level:

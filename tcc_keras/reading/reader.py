@@ -24,6 +24,7 @@ from tcc_keras.reading.refinement import Run, refine_all
 from tcc_keras.reading.remote import remote_networks
 from tcc_keras.reading.runtime import local_networks
 from tcc_keras.reading.selection import Reading, real_glyphs, select, trimmed
+from tcc_keras.reading.turning import quarter_turns, turned_back
 from tcc_keras.results import Line, Result
 from tcc_keras.textfiles import read_lines
 
@@ -107,10 +108,13 @@ class Reader:
             name, photo.width, photo.height, () if _is_blank(pixels) else tuple(read(photo)), page
         )
 
-    def _photo(self, photo: Pyramid) -> list[Line]:
+    def _photo(self, photo: Pyramid, may_turn: bool = True) -> list[Line]:
         cells = detect(self._detector, photo, self._megapixels)
         readings = self._readings(photo, refine_all(self._refiner, photo, link(cells)))
         selected = select([trimmed(r, cells, self._threshold) for r in readings], self._threshold)
+        if may_turn and (turns := quarter_turns(self._recogniser, photo, cells, selected)):
+            turned = Pyramid(np.ascontiguousarray(np.rot90(photo.level(1)[0], turns)))
+            return [turned_back(line, turns, turned) for line in self._photo(turned, False)]
         return in_reading_order([to_line(reading, photo) for reading in selected])
 
     def _line(self, photo: Pyramid) -> list[Line]:

@@ -50,6 +50,10 @@ class Recogniser:
         odds[:, : len(self._prior) - 1] = self._classify(photo, frame[None], reject=False)[:, :-1]
         return self._best(odds)
 
+    def sureness(self, photo: Pyramid, frames: np.ndarray) -> np.ndarray:
+        """Return the probability of each frame's likeliest character."""
+        return self._classify(photo, frames, reject=True)[:, :-1].max(axis=1)
+
     def read_runs(self, photo: Pyramid, runs: list[Run]) -> list[Candidates]:
         if not sum(map(len, runs)):
             return []

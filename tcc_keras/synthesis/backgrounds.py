@@ -41,7 +41,10 @@ def clutter(rng: np.random.Generator, size: int) -> np.ndarray:
     for _ in range(rng.integers(6, 24)):
         colour = (rng.integers(0, 215) + rng.integers(0, 40, 3)).tolist()
         corner, extent = rng.integers(-20, size, 2), rng.integers(2, size // 3, 2)
-        stride, thickness = rng.permutation([0, rng.integers(4, 60)]), rng.choice([-1, -1, 1, 2])
+        stride, thickness = (
+            rng.permutation([0, int(rng.integers(4, 60))]),
+            rng.choice([-1, -1, 1, 2]),
+        )
         for repeat in range(rng.integers(1, 8)):
             start = corner + repeat * stride
             cv2.rectangle(

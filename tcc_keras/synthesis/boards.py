@@ -136,7 +136,7 @@ class SignPainter:
             start = np.array([anchor * (length - along), (number + 0.5) * pitch - across / 2])
             order = slice(None, None, -1 if vertical else 1)
             if ruled:
-                edge = [(0, int(number * pitch))[order], (length, int(number * pitch))[order]]
+                edge = [[end, int(number * pitch)][order] for end in (0, length)]
                 cv2.line(canvas, edge[0], edge[1], finish.second)
             if len(line.quads) and min(along, across) > 3 and start[0] > -0.5:
                 box = start[order], np.array([along, across])[order]

@@ -93,7 +93,8 @@ class Typesetter:
         """Return the ink and its line. Characters that no face holds are left out."""
         text = "".join(c for c in text if c == " " or c in self._column).strip()
         margin, half_breadth, spill = self.cell // 6, 2 * self.cell // 3, self.cell
-        pen, placed, boxes = float(margin), [], []
+        placed: list[tuple[np.ndarray, float, float]] = []
+        pen, boxes = float(margin), []
         for character in text:
             if character == " ":
                 pen += self.body * (0.26 + style.latin_gap)

@@ -52,7 +52,7 @@ def _sample(parts: list[Strip], photo: Pyramid, scene: Scene) -> tuple[np.ndarra
 
 
 def _inside(points: np.ndarray, photo: Pyramid) -> np.ndarray:
-    return ((points > 0) & (points < (photo.width, photo.height))).all(axis=-1)
+    return np.minimum(points, (photo.width, photo.height) - points).min(axis=-1) > 0
 
 
 def _jittered(rng: random.Random, cells: np.ndarray, strength: float) -> np.ndarray:

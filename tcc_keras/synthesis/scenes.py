@@ -54,7 +54,8 @@ def street_scene(rng: random.Random, painter: SignPainter, size: int) -> Scene:
         corners = transform(
             np.array([(0, 0), (width, 0), (width, height), (0, height)]), homography
         )
-        footprint = cv2.fillConvexPoly(np.zeros_like(taken), corners.round().astype(np.int32), 1)
+        footprint = np.zeros_like(taken)
+        cv2.fillConvexPoly(footprint, corners.round().astype(np.int32), 1)
         if not footprint.any() or (footprint & taken).any():
             continue
         taken |= footprint
@@ -95,7 +96,7 @@ def _hang(
 ) -> None:
     left, top, width, height = bounds
     if rng.random() < 0.4:  # faded, or in the shade
-        contrast = rng.uniform(0.25, 0.9)
+        contrast = 0.9 * 0.17 ** rng.random()
         board = cv2.convertScaleAbs(
             board, alpha=contrast, beta=rng.uniform(0, 220) * (1 - contrast)
         )

@@ -59,7 +59,7 @@ class Journal(keras.callbacks.Callback):
         step = self.progress.step
         with self.history.open("a", encoding="utf-8") as file:
             print(json.dumps({"step": step, **figures}), file=file)
-        self._bar.set_postfix(step=step, **figures)
+        self._bar.set_postfix({"step": step, **figures})
         if self._bar.disable:
             log.info("step %d: %s", step, ", ".join(f"{n} {v:.3f}" for n, v in figures.items()))
         if not hasattr(self, "_events"):

@@ -45,7 +45,7 @@ class Materials:
             atlas = build_atlas(faces, characters, recipe.atlas_size)
         drawn = atlas.index[:, : len(self.classes)] >= 0
         if missing := "".join(
-            c for c, held in zip(self.classes, drawn.any(axis=0), strict=True) if not held
+            c for c, held in zip(self.classes, drawn.sum(axis=0), strict=True) if not held
         ):
             raise InputError(f"No font draws {len(missing)} of the classes: {missing[:20]}")
         useful = int((drawn.mean(axis=1) > 0.2).sum())

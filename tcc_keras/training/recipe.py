@@ -80,7 +80,9 @@ def load_recipe(name: str, **overrides: object) -> Recipe:
     if overrides.get("steps"):
         settings.pop("minutes", None)
     try:
-        return Recipe(**settings | {k: v for k, v in overrides.items() if v is not None})
+        return Recipe.model_validate(
+            settings | {k: v for k, v in overrides.items() if v is not None}
+        )
     except ValidationError as error:
         problems = [_describe(str(*e["loc"][:1]), e["type"], e["msg"]) for e in error.errors()]
         raise InputError(f"{path}: {'; '.join(problems)}") from error

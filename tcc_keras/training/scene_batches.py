@@ -54,5 +54,5 @@ class SceneBatches:
             images[:, start : start + image.shape[1]] = image[:, :room]
             targets[start // strips.STRIDE :][: len(target)] = target[: room // strips.STRIDE]
             start += image.shape[1] + _STRIP_GAP
-        images = images.reshape(strips.HEIGHT, self.batch, STRIP_ROW, 4).swapaxes(0, 1)
-        return images, targets.reshape(self.batch, -1, refiner_targets.CHANNELS)
+        rows = images.reshape(strips.HEIGHT, self.batch, STRIP_ROW, 4).swapaxes(0, 1)
+        return rows, targets.reshape(self.batch, -1, refiner_targets.CHANNELS)
