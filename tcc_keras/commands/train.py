@@ -9,6 +9,7 @@ from pathlib import Path
 from tcc_keras.commands.options import add_fonts_option
 from tcc_keras.errors import InputError
 from tcc_keras.manifest import SHIPPED
+from tcc_keras.reading.reader import Reader
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -32,6 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         ("--corpus", "a file of wording for signs"),
     ):
         add(option, type=Path, action="append", metavar="PATH", help=f"{meaning}; may be repeated")
+    add("--test", type=Path, metavar="DATA", help="labelled data to score on, before and after")
     add(
         "--init",
         type=Path,
@@ -61,9 +63,13 @@ def run(options: argparse.Namespace) -> None:
     hardware = find_hardware(options.strategy)
     folder = options.output or default_folder(Path(name).stem, recipe)
     with claimed(folder, recipe) if hardware.is_chief else contextlib.nullcontext():
+        if options.test and hardware.is_chief:
+            _score("Before", recipe.init, options.test)
         train(recipe, folder, hardware)
         if hardware.is_chief and isinstance(hardware, TensorFlowHardware):
             _export(folder, recipe.network)
+            if options.test:
+                _score("After", folder, options.test)
         elif hardware.is_chief:
             print(f"Next, where TensorFlow is: tcc-keras export --format onnx --models {folder}")
 
@@ -78,4 +84,14 @@ def _export(folder: Path, network: str) -> None:
         export_saved_model(folder / "models", network, saved)
     print(
         f"SavedModel: {saved / network / '1'}\nRead with it: tcc-keras read --models {folder} PHOTO"
+    )
+
+
+def _score(moment: str, models: Path | None, data: Path) -> None:
+    from tcc_keras.evaluation.scoring import compare_all, summarise
+    from tcc_keras.labels.dataset import load_dataset
+
+    scores = summarise(compare_all(Reader(models, threads=1), load_dataset(data)))
+    print(
+        f"{moment}:", ", ".join(f"{n} {v}" for n, v in scores.items() if v is not None), flush=True
     )

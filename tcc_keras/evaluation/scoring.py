@@ -3,13 +3,16 @@
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import editdistance
 import numpy as np
 import shapely
+from tqdm import tqdm
 
 from tcc_keras.characters import is_han
 from tcc_keras.labels.photo import LabelledPhoto, Region
+from tcc_keras.parallel import in_order
 from tcc_keras.reading.reader import Mode, Reader
 
 Read = Callable[[np.ndarray, Mode], list[Region]]
@@ -62,6 +65,11 @@ def regions_read_by(reader: Reader) -> Read:
         return [Region.of(line.polygon, line.text) for line in reader.read(pixels, mode).lines]
 
     return read
+
+
+def compare_all(reader: Reader, photos: Sequence[LabelledPhoto]) -> list[Comparison]:
+    scored = in_order(partial(compare, regions_read_by(reader)), photos)
+    return [c for each in tqdm(scored, total=len(photos), unit="image", disable=None) for c in each]
 
 
 def compare(read: Read, photo: LabelledPhoto) -> list[Comparison]:

@@ -63,7 +63,7 @@ def _visual_odds(candidates: Candidates) -> np.ndarray:
         _TONED[np.searchsorted(_TONED, candidates.codes).clip(max=len(_TONED) - 1)]
         == candidates.codes
     )
-    if (odds * toned).sum(axis=1).max() < 0.9:  # dirt, unless one letter is clearly Vietnamese
+    if (odds * toned).sum(axis=1).max() < 0.8:  # dirt, unless one letter is clearly Vietnamese
         odds *= np.exp(-TONE_MARK_PENALTY * toned)
     odds[odds[:, 0] > CLEAR, 1:] = 0
     odds[:, 0] += 1e-12

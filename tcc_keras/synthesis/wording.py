@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
 
-from tcc_keras.characters import ALPHABET, is_square
+from tcc_keras.characters import ALPHABET, VIETNAMESE, is_square
 from tcc_keras.textfiles import read_lines
 
 # 9 stands for any digit and A for any capital.
@@ -48,11 +48,13 @@ class Wording:
         return "".join(rng.choice(choices.get(c, c)) for c in rng.choice(_NUMBERS))
 
     def latin(self, rng: random.Random, length: int) -> str:
-        words = rng.choice(self._words) if self._words and rng.random() < 0.85 else None
+        words = rng.choice(self._words) if self._words and rng.random() < 0.72 else None
+        # Random letters give the rare ones their turn.
+        alphabet = rng.choice([string.ascii_letters, VIETNAMESE + string.ascii_letters])
         case = rng.choice([str.upper, str.upper, str.capitalize, str.capitalize, str.lower])
         text = ""
         while len(text) < length:
-            letters = "".join(rng.choices(string.ascii_letters, k=rng.randint(1, 7)))
+            letters = "".join(rng.choices(alphabet, k=rng.randint(1, 7)))
             word = case(rng.choice(words) if words else letters)
             text += word + rng.choice([" "] * 24 + [" & ", "-", ".", ", ", "! ", "? ", "/", ": "])
         text = text[: length + 3].strip(" &-/")
