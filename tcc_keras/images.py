@@ -18,6 +18,7 @@ register_heif_opener()
 Source = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
 
 MAX_PIXELS = 80_000_000
+MAX_SIDE = 32_000  # OpenCV warps nothing larger
 # Named, so that no file can make Pillow start Ghostscript or another outside program.
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF", "PPM")
 SUFFIXES = {
@@ -42,12 +43,8 @@ def image_suffix(content: bytes) -> str:
 
 def load_image(source: Source) -> np.ndarray:
     """Return the (height, width, 3) uint8 pixels of a source that has a single page."""
-    if (
-        isinstance(source, np.ndarray)
-        and source.shape[2:] == (3,)
-        and source.dtype == np.uint8
-        and 0 < source.size <= 3 * MAX_PIXELS
-    ):
+    if isinstance(source, np.ndarray) and source.shape[2:] == (3,) and source.dtype == np.uint8:
+        _check_size(source.shape[1], source.shape[0])
         return np.ascontiguousarray(source)
     with _opened(source) as image:
         if (pages := _count_pages(image)) > 1:
@@ -105,11 +102,16 @@ def _from_array(array: np.ndarray) -> Image.Image:
     return Image.fromarray(array[..., 0] if array.shape[2:] == (1,) else array)
 
 
-def _pixels(image: Image.Image) -> np.ndarray:
-    if image.width * image.height > MAX_PIXELS:
-        raise InputError(f"{image.width}x{image.height} is over the limit of {MAX_PIXELS:,} pixels")
-    if not image.width * image.height:
+def _check_size(width: int, height: int) -> None:
+    if not width * height:
         raise InputError("the image is empty")
+    if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
+        limit = f"{MAX_PIXELS:,} pixels, or {MAX_SIDE:,} on a side"
+        raise InputError(f"{width}x{height} is over the limit of {limit}")
+
+
+def _pixels(image: Image.Image) -> np.ndarray:
+    _check_size(*image.size)
     image.load()
     if image.getexif().get(0x0112, 1) != 1:  # the orientation; transposing always copies
         image = ImageOps.exif_transpose(image)

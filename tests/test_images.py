@@ -107,11 +107,12 @@ def claiming(side):
         ("no/such/file.jpg", "No such file"),
         (np.zeros((5, 5, 3)), "uint8"),
         (np.zeros((3, 50, 50), np.uint8), "shape"),
-        (np.zeros((0, 5, 3), np.uint8), "shape"),
+        (np.zeros((0, 5, 3), np.uint8), "empty"),
+        (np.zeros((9, 40_000), np.uint8), "on a side"),
         (Image.new("RGB", (0, 4)), "empty"),
         (None, "NoneType"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_bad_input_names_its_cause(source, message):
     with pytest.raises(InputError, match=message):

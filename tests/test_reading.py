@@ -54,6 +54,11 @@ def test_scripts_are_read_as_written(reader, text):
     assert reader.read(photo_of(text, gap=0.02)).text == text
 
 
+@pytest.mark.parametrize("glyph", "一0茶")
+def test_a_lone_glyph(reader, glyph):
+    assert reader.read(photo_of(glyph)).text == glyph
+
+
 def test_neighbouring_columns_stay_apart_and_run_from_the_right(reader):
     columns = ["排骨便當", "雞腿便當", "招牌炒飯"]
     assert texts(reader.read(photo_of("\n".join(columns), "column"))) == columns

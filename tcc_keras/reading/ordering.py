@@ -24,7 +24,7 @@ def in_reading_order(lines: list[Line]) -> list[Line]:
         (gap_x, *sides), (gap_y, *storeys) = (
             _widest_gap(boxes[..., axis], group) for axis in (0, 1)
         )
-        columns = vertical[group].mean() > 0.5
+        columns = vertical[group].mean() > 0.8
         # A price belongs with the dish on its row, so rows part sideways only when they must.
         if gap_x > 0 and ((columns and gap_x > gap_y / 3) or gap_y <= 0):
             pending += sides if columns else sides[::-1]

@@ -21,6 +21,7 @@ from tcc_keras.reading.linking import link
 from tcc_keras.reading.ordering import in_reading_order
 from tcc_keras.reading.recognition import Recogniser
 from tcc_keras.reading.refinement import Run, refine_all
+from tcc_keras.reading.rejoining import rejoined
 from tcc_keras.reading.remote import remote_networks
 from tcc_keras.reading.runtime import local_networks
 from tcc_keras.reading.selection import Reading, real_glyphs, select, trimmed
@@ -124,10 +125,12 @@ class Reader:
 
     def _character(self, photo: Pyramid) -> list[Line]:
         frame = box_frame(0, 0, photo.width, photo.height)
-        return [lone_character(self._recogniser.read_crop(photo, frame), frame, photo)]
+        candidates = self._recogniser.read_crop(photo, frame)
+        return [lone_character(candidates, frame, photo)] if candidates.probabilities.any() else []
 
     def _readings(self, photo: Pyramid, runs: list[Run]) -> list[Reading]:
         readings = []
+        runs = [rejoined(run, self._recogniser, photo) for run in runs]
         for run, candidates in zip(runs, self._recogniser.read_runs(photo, runs), strict=True):
             real = real_glyphs(run, candidates)
             if not len(real):

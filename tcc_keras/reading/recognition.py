@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tcc_keras.characters import is_square
 from tcc_keras.geometry import Pyramid, swap_axes
 from tcc_keras.manifest import Manifest
 from tcc_keras.reading.language import code_points, log_frequencies
@@ -41,6 +42,7 @@ class Recogniser:
         self.characters = "".join(dict.fromkeys(classes + refiner.classes))
         self._codes = code_points(self.characters)
         self._spelled = np.array([self.characters.index(c) for c in refiner.classes])
+        self._square = np.array([*map(is_square, classes), False])
         self._allowed = np.array([allow is None or c in allow for c in self.characters])
         self._prior = np.append(class_prior(classes), np.float32(REJECT_PRIOR))
         self._prior[:-1][~self._allowed[: len(classes)]] = -np.inf
@@ -51,8 +53,8 @@ class Recogniser:
         return self._best(odds)
 
     def sureness(self, photo: Pyramid, frames: np.ndarray) -> np.ndarray:
-        """Return the probability of each frame's likeliest character."""
-        return self._classify(photo, frames, reject=True)[:, :-1].max(axis=1)
+        """Return the probability of each frame's likeliest square character."""
+        return self._classify(photo, frames, reject=True)[:, self._square].max(axis=1, initial=0)
 
     def read_runs(self, photo: Pyramid, runs: list[Run]) -> list[Candidates]:
         if not sum(map(len, runs)):
@@ -76,7 +78,10 @@ class Recogniser:
         if len(maybe := np.flatnonzero(square)):
             classified = self._classify(photo, frames[maybe], reject=True)
             odds[maybe, : len(self._prior) - 1] = classified[:, :-1] * square[maybe]
-        odds[:, self._spelled] += symbols[:, :-1] * self._allowed[self._spelled]
+        # Allowed symbols take up some of what the others had, so that O can become 0.
+        spelled = symbols[:, :-1] * self._allowed[self._spelled]
+        share = spelled.sum(axis=1) / (symbols[:, :-1].sum(axis=1) + 1e-12)
+        odds[:, self._spelled] += spelled / np.sqrt(share + 1e-6)[:, None].clip(max=1)
         return self._best(odds / (symbols[:, :-1].sum(axis=1, keepdims=True) + square))
 
     def _classify(self, photo: Pyramid, frames: np.ndarray, *, reject: bool) -> np.ndarray:

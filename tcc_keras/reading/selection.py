@@ -10,10 +10,10 @@ from tcc_keras.reading.detection import Cells
 from tcc_keras.reading.recognition import Candidates
 from tcc_keras.reading.refinement import Run
 
-SHORTNESS_PENALTY = 0.55
-END_EVIDENCE = 1.75
+SHORTNESS_PENALTY = 0.75
+END_EVIDENCE = 1.7
 SUPPORT_WEIGHT = 0.8
-AREA_WEIGHT = 0.15
+AREA_WEIGHT = 0.3
 FLUENCY_WEIGHT = 0.2
 
 
@@ -47,8 +47,7 @@ def trimmed(reading: Reading, cells: Cells, threshold: float) -> Reading:
     alike = np.abs(np.log(sizes(as_cells(run.frames, run.square))[:, None] / cell_sizes)) < 0.4
     support = (cells.scores * (near & alike)).max(axis=1, initial=0)
     clear = run.heat * reading.candidates.probabilities[:, 0]
-    worth = clear + SUPPORT_WEIGHT * support
-    sure = np.flatnonzero(worth > END_EVIDENCE * threshold)
+    sure = np.flatnonzero(clear + SUPPORT_WEIGHT * support > END_EVIDENCE * threshold)
     return reading[np.arange(sure[0], sure[-1] + 1) if len(sure) else sure]
 
 
@@ -71,13 +70,10 @@ def select(readings: list[Reading], threshold: float) -> list[Reading]:
         covered = np.abs(to_local(taken, frames[:, None, CENTRE])).max(axis=2) < 0.9
         covering = np.abs(to_local(frames[:, None], taken[:, CENTRE])).max(axis=2) < 0.8
         free = np.flatnonzero(~(covered | covering).any(axis=1))
-        if len(free) < len(frames):
-            whole = max(np.split(free, np.flatnonzero(np.diff(free) > 1) + 1), key=len)
-            reading = reading[whole]
-            if not is_text(reading, threshold):
-                continue
-        kept.append(reading)
-        taken = np.concatenate([taken, reading.run.frames])
+        for piece in np.split(free, np.flatnonzero(np.diff(free) > 1) + 1):
+            if is_text(rest := reading[piece], threshold):
+                kept.append(rest)
+                taken = np.concatenate([taken, rest.run.frames])
     return kept
 
 

@@ -7,6 +7,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from tcc_keras import maps
 from tcc_keras.errors import InputError
 from tcc_keras.manifest import SHIPPED
 from tcc_keras.textfiles import read_text
@@ -61,9 +62,11 @@ class Recipe(BaseModel):
         return SHIPPED if models == Path("shipped") else models
 
     @model_validator(mode="after")
-    def _kinds_rise(self) -> Self:
+    def _fits_together(self) -> Self:
         if self.fewest_kinds > self.most_kinds:
             raise ValueError("fewest_kinds must not exceed most_kinds")
+        if self.network != "recogniser" and self.size % maps.ALIGNMENT:
+            raise ValueError(f"a scene's size must be a multiple of {maps.ALIGNMENT}")
         return self
 
 

@@ -41,7 +41,9 @@ def train(recipe: Recipe, folder: Path, hardware: Hardware) -> keras.Model:
     with hardware.scope():
         state = [*learner.network.weights, *learner.optimizer.variables]
         progress = Progress(recipe, state, folder / "checkpoint.npz", hardware)
-    if progress.done < 1:
+    if progress.done >= 1:
+        log.info("The run in %s is finished already.", folder)
+    else:
         log.info(
             "Training the %s %s from step %d, on %d x %s in %s.",
             *(recipe.preset, recipe.network, progress.step),
