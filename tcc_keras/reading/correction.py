@@ -12,7 +12,7 @@ from tcc_keras.reading.recognition import Candidates
 LANGUAGE_WEIGHT = 0.8
 CLEAR = 0.995
 """A glyph this likely from the picture alone is never overwritten."""
-REVERSAL_MARGIN = 5.0
+REVERSAL_MARGIN = 3.0
 TONE_MARK_PENALTY = 3.0
 
 SQUARE, DIGIT, UPPER, LOWER, MARK = range(5)

@@ -3,12 +3,22 @@
 import numpy as np
 
 from tcc_keras.characters import is_square
-from tcc_keras.geometry import ACROSS, ALONG, CENTRE, Pyramid, swap_axes, to_local, to_quads
+from tcc_keras.geometry import (
+    ACROSS,
+    ALONG,
+    CENTRE,
+    Pyramid,
+    lengths,
+    swap_axes,
+    to_local,
+    to_quads,
+)
 from tcc_keras.reading.recognition import Candidates
 from tcc_keras.reading.selection import Reading
 from tcc_keras.results import Character, Direction, Line, Polygon
 
 SHOWN_CANDIDATES = 5
+WORD_GAP = 0.19
 
 
 def to_line(reading: Reading, photo: Pyramid) -> Line:
@@ -25,7 +35,7 @@ def to_line(reading: Reading, photo: Pyramid) -> Line:
         )
     ]
     order = slice(None, None, -1 if choice.reverse else 1)
-    text = _spaced(choice.text, run.new_word)[order]
+    text = _spaced(choice.text, run.new_word[1:] | _wide_gaps(choice.text, run.frames))[order]
     direction: Direction = "ttb" if vertical else "rtl" if choice.reverse else "ltr"
     outline = _polygon(_outline(run.frames, vertical), photo)
     return Line(
@@ -38,10 +48,21 @@ def lone_character(candidates: Candidates, frame: np.ndarray, photo: Pyramid) ->
     return Line(*shown[0], "ltr", polygon, (Character(*shown[0], polygon, shown),))
 
 
-def _spaced(text: str, new_word: np.ndarray) -> str:
+def _wide_gaps(text: str, frames: np.ndarray) -> np.ndarray:
+    """Find the spaces that are too narrow for the refiner, by the line's other gaps."""
+    letters = np.array([character.isalnum() and not is_square(character) for character in text])
+    between = letters[1:] & letters[:-1]
+    if between.sum() < 3:
+        return np.zeros(len(between), bool)
+    half_widths, height = lengths(frames[:, ALONG]), 2 * lengths(frames[:, ACROSS]).mean()
+    gaps = lengths(np.diff(frames[:, CENTRE], axis=0)) - half_widths[1:] - half_widths[:-1]
+    return between & (gaps > np.median(gaps[between]) + WORD_GAP * height)
+
+
+def _spaced(text: str, spaces: np.ndarray) -> str:
     """Spaces part Latin words. Between square characters they are only layout."""
     spaced = text[0]
-    for before, character, space in zip(text, text[1:], new_word[1:], strict=False):
+    for before, character, space in zip(text, text[1:], spaces, strict=False):
         spaced += (
             " " * bool(space and not is_square(before) and not is_square(character)) + character
         )

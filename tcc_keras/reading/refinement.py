@@ -12,6 +12,7 @@ from tcc_keras.strips import Strip
 
 THRESHOLD = 0.4
 NEW_LINE_THRESHOLD = 0.55
+NEW_WORD_THRESHOLD = 0.5
 EXTENSION_THRESHOLD = 0.78
 REACHES = (1.4, 0.7)
 """How many characters beyond a proposal's ends the refiner looks, in each pass."""
@@ -60,7 +61,7 @@ def refine(refiner: Network, photo: Pyramid, proposal: Proposal, reach: float) -
         found[:, strips.HEAT],
         odds / odds.sum(axis=1, keepdims=True),
         found[:, strips.NEW_LINE],
-        found[:, strips.NEW_WORD] > 0.5,
+        found[:, strips.NEW_WORD] > NEW_WORD_THRESHOLD,
         proposal,
     )
 
