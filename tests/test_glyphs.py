@@ -108,7 +108,7 @@ def test_a_character_is_added_from_a_font(cli, monkeypatch, request):
     from tcc_keras.networks.storage import load_network
 
     monkeypatch.setattr("tcc_keras.glyphs.fonts.SYSTEM", ())
-    font = request.path.parent / "data" / "untrained.woff2"
+    font = request.path.parent / "data" / "untrained.woff2"  # four glyphs of the bundled OFL face
     crop = plain_sign("麤", font=font).crop((22, 22, 74, 74))
     assert cli("add-characters", "麤", "--output", "more")[0] == 1  # no font has it
     assert cli("add-characters", "麤茶", "--fonts", font, "--output", "more")[0] == 0

@@ -25,7 +25,7 @@ from tcc_keras.reading.rejoining import rejoined
 from tcc_keras.reading.remote import remote_networks
 from tcc_keras.reading.runtime import local_networks
 from tcc_keras.reading.selection import Reading, real_glyphs, select, trimmed
-from tcc_keras.reading.turning import quarter_turns, turned_back
+from tcc_keras.reading.turning import quarter_turns, reads_better, turned_back
 from tcc_keras.results import Line, Result
 from tcc_keras.textfiles import read_lines
 
@@ -113,10 +113,13 @@ class Reader:
         cells = detect(self._detector, photo, self._megapixels)
         readings = self._readings(photo, refine_all(self._refiner, photo, link(cells)))
         selected = select([trimmed(r, cells, self._threshold) for r in readings], self._threshold)
+        lines = in_reading_order([to_line(reading, photo) for reading in selected])
         if may_turn and (turns := quarter_turns(self._recogniser, photo, cells, selected)):
             turned = Pyramid(np.ascontiguousarray(np.rot90(photo.level(1)[0], turns)))
-            return [turned_back(line, turns, turned) for line in self._photo(turned, False)]
-        return in_reading_order([to_line(reading, photo) for reading in selected])
+            others = self._photo(turned, may_turn=False)
+            if reads_better(others, lines):
+                return [turned_back(line, turns, turned) for line in others]
+        return lines
 
     def _line(self, photo: Pyramid) -> list[Line]:
         readings = self._readings(photo, line_crops.guesses(self._refiner, photo))

@@ -31,6 +31,15 @@ def quarter_turns(recogniser: Recogniser, photo: Pyramid, cells: Cells, read: li
     return best if sureness[best] > max(sureness[0] + CLEARLY_BETTER, 0.7) else 0
 
 
+def reads_better(turned: list[Line], upright: list[Line]) -> bool:
+    """Count different characters, since a row of windows reads as 日日日 from any side."""
+
+    def variety(lines: list[Line]) -> int:
+        return len({c.text for line in lines for c in line.characters if c.confidence > 0.9})
+
+    return variety(turned) >= variety(upright) + 2
+
+
 def turned_back(line: Line, turns: int, turned: Pyramid) -> Line:
     """Give a line that was read in the turned photo the coordinates of the original."""
 
