@@ -100,7 +100,8 @@ cluster = hardware.find_hardware("multi-worker")
 network = trainer.train(recipe.load_recipe(sys.argv[1]), Path(sys.argv[2]), cluster)
 numbers = iter(cluster.feed(lambda number: number, 0, traced=True))
 print([int(next(numbers).values[0]) for _ in range(3)])
-print(sum(float(abs(weight).sum()) for weight in network.get_weights()))
+# Batch statistics are each worker's own, and the chief's are saved.
+print(sum(float(abs(weight.numpy()).sum()) for weight in network.trainable_weights))
 """
     recipe, workers = toy_recipe(tmp_path, minutes=0.1), []
     for index in (0, 1):
