@@ -2,6 +2,7 @@ import json
 import signal
 import socket
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from tcc_keras.characters import with_alphabet
 from tcc_keras.glyphs.atlas import build_atlas
 from tcc_keras.glyphs.fonts import find_faces
 from tcc_keras.glyphs.packing import save_pack
+from tcc_keras.networks import resnest
 from tcc_keras.networks.layers import InkOnPaper
 from tcc_keras.networks.storage import load_network
 from tcc_keras.synthesis.plain_signs import plain_sign
@@ -88,6 +90,18 @@ def test_a_toy_network_learns_on_two_devices_and_reads(tmp_path):
         assert list(run.glob(kept)), kept
     crops, reader = [plain_sign(c).crop((22, 22, 74, 74)) for c in TOY_CLASSES], Reader(run)
     assert "".join(reader.read(crop, "character").text for crop in crops) == TOY_CLASSES
+
+
+def test_the_papers_kind_of_network_ends_as_a_saved_model(cli, tmp_path, monkeypatch):
+    shallow = replace(resnest.PRESETS["resnest50"], stages=(resnest.Stage(1, 16, 32, 2),))
+    monkeypatch.setitem(resnest.PRESETS, "resnest50", shallow)
+    recipe = toy_recipe(tmp_path, preset="resnest50", framing="page", optimiser="adamw", steps=3)
+    assert cli("train", recipe, "--strategy", "mirrored")[0] == 0
+    assert Path("runs/toy/saved_models/recogniser/1/saved_model.pb").exists()
+    normalisation = load_network(Path("runs/toy/models"), "recogniser")[0].get_layer(
+        "normalisation"
+    )
+    assert 0.5 < normalisation.mean.numpy() < 0.9  # mostly white paper
 
 
 def test_two_workers_agree_on_weights_but_not_on_batches(tmp_path):

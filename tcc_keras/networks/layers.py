@@ -3,6 +3,7 @@
 from typing import Any
 
 import keras
+import numpy as np
 from keras import layers, ops
 
 Tensor = Any
@@ -67,6 +68,24 @@ class Standardise(layers.Layer):
         centred = images - ops.mean(images, axis=(1, 2), keepdims=True)
         variance = ops.mean(centred * centred, axis=(1, 2, 3), keepdims=True)
         return centred / (ops.sqrt(variance) + self.floor)
+
+
+class Normalise(layers.Layer):
+    """Normalise by the data set's mean and deviation, which are stored as weights.
+
+    Keras's own layer holds them as loose tensors, which tf2onnx turns into inputs.
+    """
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs | {"dtype": "float32"})
+        self.mean = self.add_weight((), "zeros", trainable=False, name="mean")
+        self.deviation = self.add_weight((), "ones", trainable=False, name="deviation")
+
+    def adapt(self, images: np.ndarray) -> None:
+        self.set_weights([np.array(images.mean()), np.array(images.std())])
+
+    def call(self, images: Tensor) -> Tensor:
+        return (images - self.mean) / self.deviation
 
 
 class InkOnPaper(layers.Layer):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import keras
 from keras import layers, ops
 
-from tcc_keras.networks.layers import CosineClassifier, Standardise, Tensor, conv_norm
+from tcc_keras.networks.layers import CosineClassifier, Normalise, Standardise, Tensor, conv_norm
 
 RADIX = 2
 
@@ -77,10 +77,7 @@ def build_resnest(preset: str, classes: int, size: int, channels: int = 1) -> ke
     """Map images in [0, 1] to class logits. The normalisation is a layer of the model."""
     plan = PRESETS[preset]
     images = keras.Input((size, size, channels), name="images")
-    if plan.embedding:
-        x = Standardise()(images)
-    else:
-        x = layers.Normalization(name="normalisation", dtype="float32")(images)
+    x = Standardise()(images) if plan.embedding else Normalise(name="normalisation")(images)
     for width, kernel, stride in plan.stem:
         x = conv_norm(x, width, kernel, stride)
     if not plan.embedding:

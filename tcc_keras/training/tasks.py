@@ -12,7 +12,7 @@ from keras import ops
 from tcc_keras.characters import ALPHABET
 from tcc_keras.errors import InputError
 from tcc_keras.manifest import Manifest, locate_networks
-from tcc_keras.networks.layers import Tensor
+from tcc_keras.networks.layers import Normalise, Tensor
 from tcc_keras.networks.storage import build_network, load_network
 from tcc_keras.synthesis.crops import REJECT_SHARE
 from tcc_keras.training import losses
@@ -79,7 +79,7 @@ def _recogniser_task(
     # Outside the strategy, which cannot mirror bytes.
     render = Renderer(materials.synthesiser(recipe.batch), recipe, hardware.replicas)
     for layer in network.layers:
-        if isinstance(layer, keras.layers.Normalization) and recipe.init is None:
+        if isinstance(layer, Normalise) and recipe.init is None:
             numbers = np.linspace(0, recipe.epoch_steps * hardware.replicas - 1, 7, dtype=np.int32)
             layer.adapt(np.concatenate([render(ops.array(number))[0] for number in numbers]))
     validation = None
