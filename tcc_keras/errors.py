@@ -7,3 +7,8 @@ class InputError(ValueError):
 
 class ServerError(OSError):
     """The model server could not be reached, was not ready or answered with an error."""
+
+
+def refuse_newer(path: object, stored_version: int, known_version: int) -> None:
+    if stored_version > known_version:
+        raise InputError(f"{path} was written by a newer tcc-keras; upgrade to open it.")

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from tcc_keras.characters import ASSETS
-from tcc_keras.errors import InputError
+from tcc_keras.errors import InputError, refuse_newer
 from tcc_keras.files import replacing
 from tcc_keras.textfiles import read_text
 
@@ -47,8 +47,7 @@ class Manifest:
             raise InputError(f"{folder} holds no {network}: {path.name} is missing.")
         try:
             content = json.loads(read_text(path))
-            if content.pop("format_version") > FORMAT_VERSION:
-                raise InputError(f"{path} was written by a newer tcc-keras; upgrade to open it.")
+            refuse_newer(path, content.pop("format_version"), FORMAT_VERSION)
             return cls(**content)
         except (json.JSONDecodeError, KeyError, TypeError, AttributeError) as error:
             raise InputError(f"{path} is not a model manifest: {error}") from error

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tcc_keras.errors import InputError
+from tcc_keras.errors import InputError, refuse_newer
 from tcc_keras.files import replacing
 from tcc_keras.glyphs.atlas import Atlas, ink_boxes
 
@@ -53,8 +53,7 @@ def load_pack(path: Path, characters: str) -> Atlas:
             }
     except (ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
         raise InputError(f"{path} is not an atlas from `tcc-keras fonts pack`.") from error
-    if pack["version"] > FORMAT_VERSION:
-        raise InputError(f"{path} was written by a newer tcc-keras; upgrade to open it.")
+    refuse_newer(path, pack["version"], FORMAT_VERSION)
     if str(pack["characters"]) != characters:
         raise InputError(f"{path} was packed for another class list; pack it with --classes.")
     cells = np.unpackbits(pack["bits"], axis=2, count=pack["bits"].shape[1])

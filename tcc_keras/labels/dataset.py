@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path, PureWindowsPath
 
-from tcc_keras.errors import InputError
+from tcc_keras.errors import InputError, refuse_newer
 from tcc_keras.files import visible_files
 from tcc_keras.images import SUFFIXES, find_images
 from tcc_keras.labels.formats import blaming, parse
@@ -20,8 +20,7 @@ def harvest_crops(harvest: Path) -> Path:
     """Return the crops of a harvest, which has a folder for each character."""
     manifest = harvest / HARVEST_MANIFEST
     with blaming(manifest):
-        if json.loads(read_text(manifest))["format_version"] > HARVEST_VERSION:
-            raise InputError(f"{manifest} was written by a newer tcc-keras; upgrade to open it.")
+        refuse_newer(manifest, json.loads(read_text(manifest))["format_version"], HARVEST_VERSION)
     return harvest / "crops"
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import keras
 import numpy as np
 
-from tcc_keras.errors import InputError
+from tcc_keras.errors import InputError, refuse_newer
 from tcc_keras.files import replacing
 from tcc_keras.training.hardware import Hardware
 from tcc_keras.training.recipe import Recipe
@@ -83,8 +83,7 @@ class Progress(keras.callbacks.Callback):
 
     def _restore(self) -> None:
         with np.load(self.path) as stored:
-            if stored["version"] > CHECKPOINT_VERSION:
-                raise InputError(f"{self.path} was written by a newer tcc-keras; upgrade.")
+            refuse_newer(self.path, stored["version"], CHECKPOINT_VERSION)
             for number, variable in enumerate(self.variables):
                 variable.assign(stored[f"arr_{number}"])
             self.step, self.seconds = int(stored["step"]), float(stored["seconds"])
