@@ -9,6 +9,8 @@ from collections.abc import Sequence
 
 from tcc_keras.commands import (
     add_characters,
+    classify,
+    compare,
     evaluate,
     export,
     fonts,
@@ -21,7 +23,19 @@ from tcc_keras.commands import (
 from tcc_keras.errors import InputError
 
 # Each imports its heavy libraries only when it runs, so that `read` starts quickly.
-COMMANDS = (read, evaluate, train, preview, fonts, add_characters, harvest, export, serve)
+COMMANDS = (
+    read,
+    evaluate,
+    train,
+    preview,
+    fonts,
+    add_characters,
+    harvest,
+    export,
+    serve,
+    compare,
+    classify,
+)
 _EXTRAS = {serve.run: "serve", fonts.run: "fonts", add_characters.run: "fonts"}
 
 

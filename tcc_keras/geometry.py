@@ -69,12 +69,20 @@ def transform(points: np.ndarray, homography: np.ndarray) -> np.ndarray:
     return (moved[..., :2] / moved[..., 2:]).astype(np.float32)
 
 
+def border_colour(pixels: np.ndarray) -> np.ndarray:
+    border = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+    return np.sort(border, axis=0)[len(border) // 2]
+
+
 class Pyramid:
     """A picture and its halvings, so that a cut of any size is quick and free of aliasing."""
 
-    def __init__(self, pixels: np.ndarray) -> None:
+    def __init__(self, pixels: np.ndarray, *, mounted: bool = False) -> None:
+        """Beyond its edges a picture repeats them or, if `mounted`, has their usual colour."""
         self.height, self.width = pixels.shape[:2]
         self._levels = [pixels]
+        self._border = cv2.BORDER_CONSTANT if mounted else cv2.BORDER_REPLICATE
+        self._mount = border_colour(pixels).tolist() if mounted else 0
 
     def level(self, step: float) -> tuple[np.ndarray, np.ndarray]:
         """Return the level to sample every `step` pixels from, and its scale in x and y."""
@@ -103,4 +111,4 @@ class Pyramid:
         """Return the colours at a (height, width, 2) grid of points about `step` apart."""
         pixels, scale = self.level(step)
         grid = (points * scale - 0.5).astype(np.float32)
-        return cv2.remap(pixels, grid, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        return cv2.remap(pixels, grid, None, cv2.INTER_LINEAR, None, self._border, self._mount)

@@ -13,6 +13,8 @@ from tcc_keras.textfiles import read_text
 FORMAT_VERSION = 1
 SHIPPED = ASSETS / "models"
 NETWORKS = ("detector", "refiner", "recogniser")
+"""The networks that read a photo."""
+CLASSIFIER = "classifier"
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,14 @@ class Manifest:
     preset: str
     size: int
     classes: str = ""
-    """In the order of the outputs. The network has one more output, for "none of these"."""
+    """In the order of the outputs. The network has one more output, for "none of these".
+
+    A classifier has no such output, and its classes are names, one on each line.
+    """
+
+    @property
+    def names(self) -> list[str]:
+        return self.classes.split("\n") if self.network == CLASSIFIER else list(self.classes)
 
     @property
     def fingerprint(self) -> str:
@@ -53,12 +62,16 @@ class Manifest:
             raise InputError(f"{path} is not a model manifest: {error}") from error
 
 
+def models_folder(path: Path) -> Path:
+    """Take a training run or the models folder itself."""
+    return path / "models" if (path / "models").is_dir() else path
+
+
 def locate_networks(models: Path | None) -> dict[str, Path]:
-    """Return each network's folder: `models` or its `models/` if it is there, else the package."""
+    """Return each network's folder: that of `models` if it is there, else the package's."""
     if models is None:
         return dict.fromkeys(NETWORKS, SHIPPED)
-    if (models / "models").is_dir():
-        models = models / "models"
+    models = models_folder(models)
     own = {network: models for network in NETWORKS if (models / f"{network}.json").exists()}
     if not own:
         raise InputError(f"{models} is not a models folder: it has no recogniser.json or the like.")

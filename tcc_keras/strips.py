@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from tcc_keras.geometry import ACROSS, ALONG, CENTRE, Pyramid, extents, lengths
+from tcc_keras.geometry import ACROSS, ALONG, CENTRE, Pyramid, as_cells, extents, lengths
 
 HEIGHT = 32
 HALF_GLYPH = 11
@@ -21,6 +21,26 @@ HEAT, NEW_LINE, NEW_WORD = 0, 1, 2
 GEOMETRY = slice(3, 9)
 SYMBOLS = slice(9, None)
 """The alphabet, and last "a square character"."""
+
+
+_USUAL_WIDTH = 0.58
+"""Of a line's wider letters, in shares of their frames' height."""
+
+
+def best_view(frames: np.ndarray, square: np.ndarray, vertical: bool) -> np.ndarray:
+    """Return the cells to cut a second strip along, once the glyphs of a line are placed.
+
+    Condensed and expanded letters come to their usual width, with room for stacked tone marks.
+    """
+    cells = as_cells(frames, square)
+    if vertical or square.all():
+        return cells
+    widths = np.sort(lengths(frames[~square, ALONG]) / lengths(frames[~square, ACROSS]))
+    cells[~square, ALONG] *= np.clip(widths[2 * len(widths) // 3] / _USUAL_WIDTH, 0.45, 1.6)
+    if not square.any():
+        cells[:, CENTRE] -= 0.12 * cells[:, ACROSS]
+        cells[:, ACROSS] *= 1.06
+    return cells
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from tcc_keras.training.materials import Materials
     from tcc_keras.training.preview import contact_sheet
     from tcc_keras.training.recipe import load_recipe
 
-    sheet = contact_sheet(Materials(load_recipe(options.recipe, fonts=options.fonts)))
+    sheet = contact_sheet(load_recipe(options.recipe, fonts=options.fonts))
     options.output.parent.mkdir(parents=True, exist_ok=True)
     sheet.save(options.output, "PNG")
     print(options.output)

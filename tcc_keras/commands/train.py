@@ -51,6 +51,8 @@ def run(options: argparse.Namespace) -> None:
     name = options.recipe or ("finetune" if options.init else "paper")
     overrides = {key: value for key, value in vars(options).items() if key in Recipe.model_fields}
     recipe = load_recipe(name, **overrides)
+    if options.test and recipe.network == "classifier":
+        raise InputError("--test scores reading; `tcc-keras compare` scores classifiers.")
     has_tensorflow = importlib.util.find_spec("tensorflow") is not None
     if not has_tensorflow and importlib.util.find_spec("jax"):
         os.environ.setdefault("KERAS_BACKEND", "jax")
@@ -64,27 +66,28 @@ def run(options: argparse.Namespace) -> None:
     folder = options.output or default_folder(Path(name).stem, recipe)
     with claimed(folder, recipe) if hardware.is_chief else contextlib.nullcontext():
         if options.test and hardware.is_chief:
-            _score("Before", recipe.init, options.test)
+            _score("Before" if recipe.init else "Shipped", recipe.init, options.test)
         train(recipe, folder, hardware)
         if hardware.is_chief and isinstance(hardware, TensorFlowHardware):
             _export(folder, recipe.network)
             if options.test:
                 _score("After", folder, options.test)
         elif hardware.is_chief:
-            print(f"Next, where TensorFlow is: tcc-keras export --format onnx --models {folder}")
+            print("Next, where TensorFlow is:")
+            print(f"tcc-keras export --format onnx-int8 --models {folder}")
 
 
 def _export(folder: Path, network: str) -> None:
     from tcc_keras.deployment.saved_model import export_saved_model
-    from tcc_keras.networks.to_onnx import export_onnx
+    from tcc_keras.deployment.to_onnx import export_onnx
 
-    export_onnx(folder / "models", network, folder / "models")
+    export_onnx(folder / "models", network, folder / "models", int8=True)
     saved = folder / "saved_models"
     if not (saved / network / "1").exists():
         export_saved_model(folder / "models", network, saved)
-    print(
-        f"SavedModel: {saved / network / '1'}\nRead with it: tcc-keras read --models {folder} PHOTO"
-    )
+    verb = "classify" if network == "classifier" else "read"
+    print(f"SavedModel: {saved / network / '1'}")
+    print(f"{verb.capitalize()} with it: tcc-keras {verb} --models {folder} PHOTO")
 
 
 def _score(moment: str, models: Path | None, data: Path) -> None:

@@ -35,10 +35,10 @@ def export_saved_model(source: Path, network: str, base: Path) -> Path:
         specs = [tf.TensorSpec(spec.shape, spec.dtype, key) for key, spec in inputs.items()]
         archive.add_endpoint(name, function, input_signature=specs)
 
-    if network == "recogniser":
+    if network in ("recogniser", "classifier"):
         add(
             "serving_default",
-            lambda files: _recognise(model, manifest, files),
+            lambda files: _classify(model, manifest, files),
             image_bytes=_STRINGS,
         )
     elif network == "detector":
@@ -70,15 +70,17 @@ def _decode(file: tf.Tensor) -> tf.Tensor:
     return tf.ensure_shape(tf.io.decode_image(file, 3, expand_animations=False), [None, None, 3])
 
 
-def _recognise(model: keras.Model, manifest: Manifest, files: tf.Tensor) -> Outputs:
+def _classify(model: keras.Model, manifest: Manifest, files: tf.Tensor) -> Outputs:
     def crop(file: tf.Tensor) -> tf.Tensor:
         resized = tf.image.resize(_decode(file), [manifest.size] * 2, antialias=True)
         return tf.saturate_cast(tf.round(resized), tf.uint8)
 
-    logits = model(tf.map_fn(crop, files, fn_output_signature=tf.uint8))["logits"][:, :-1]
-    probabilities = tf.nn.softmax(logits + class_prior(manifest.classes))
-    scores, best = tf.math.top_k(probabilities, min(TOP, len(manifest.classes)))
-    return {"characters": tf.gather(list(manifest.classes), best), "scores": scores}
+    logits = model(tf.map_fn(crop, files, fn_output_signature=tf.uint8))["logits"]
+    answer = "classes"
+    if manifest.network == "recogniser":
+        answer, logits = "characters", logits[:, :-1] + class_prior(manifest.classes)
+    scores, best = tf.math.top_k(tf.nn.softmax(logits), min(TOP, len(manifest.names)))
+    return {answer: tf.gather(manifest.names, best), "scores": scores}
 
 
 def _detect(model: keras.Model, files: tf.Tensor) -> Outputs:

@@ -8,7 +8,7 @@ import keras
 from keras import layers
 
 from tcc_keras import maps
-from tcc_keras.networks.layers import Tensor, conv_norm, head, residual
+from tcc_keras.networks.layers import Double, Tensor, conv_norm, head, residual
 
 # The width and the number of residual blocks at strides 4, 8, 16 and 32.
 PRESETS = {
@@ -31,6 +31,6 @@ def build_detector(preset: str) -> keras.Model:
         levels.append(x)
     for level in levels[-2::-1]:
         width = level.shape[-1]
-        coarser = layers.UpSampling2D()(conv_norm(x, width, 1, relu=False))
+        coarser = Double()(conv_norm(x, width, 1, relu=False))
         x = conv_norm(level + coarser, width)
     return keras.Model(images, head(x, maps.CHANNELS, rare=3), name="detector")

@@ -57,6 +57,20 @@ def head(x: Tensor, channels: int, rare: int) -> Tensor:
     )(x)
 
 
+class Double(layers.Layer):
+    """Repeat each pixel. Keras's `UpSampling2D` exports to ONNX as a slow chain of tiles."""
+
+    def call(self, x: Tensor) -> Tensor:
+        if keras.backend.backend() != "tensorflow":
+            return ops.repeat(ops.repeat(x, 2, axis=1), 2, axis=2)
+        import tensorflow as tf
+
+        return tf.raw_ops.ResizeNearestNeighbor(images=x, size=2 * tf.shape(x)[1:3])
+
+    def compute_output_shape(self, shape: tuple[Any, ...]) -> tuple[Any, ...]:
+        return shape[0], *(side and 2 * side for side in shape[1:3]), shape[3]
+
+
 class Standardise(layers.Layer):
     """Give each image zero mean and unit variance, so that exposure does not matter."""
 
@@ -100,16 +114,18 @@ class InkOnPaper(layers.Layer):
     def call(self, images: Tensor) -> Tensor:
         height, width = images.shape[1:3]
         pixels = ops.reshape(images, (-1, height * width, 3))
-        pixels = ops.matmul(pixels, ops.convert_to_tensor(self._LUMA_CHROMA, pixels.dtype))
-        centred = pixels - ops.mean(pixels, axis=1, keepdims=True)
-        power = ops.matmul(ops.transpose(centred, (0, 2, 1)), centred)
+        basis = ops.convert_to_tensor(np.transpose(self._LUMA_CHROMA), pixels.dtype)
+        pixels = ops.matmul(basis, ops.transpose(pixels, (0, 2, 1)))  # long rows are quicker
+        centred = pixels - ops.mean(pixels, axis=2, keepdims=True)
+        power = ops.matmul(centred, ops.transpose(centred, (0, 2, 1)))
         power += ops.convert_to_tensor([[1e-3, 0, 0], [0, 0, 0], [0, 0, 0]], pixels.dtype)
         for _ in range(5):  # repeated squaring leaves only the leading eigenvector
             power = power / ops.sqrt(ops.sum(power * power, axis=(1, 2), keepdims=True))
             power = ops.matmul(power, power)
         axis = ops.matmul(power, ops.convert_to_tensor([[1.0], [0.013], [0.029]], pixels.dtype))
         axis = axis / ops.sqrt(ops.sum(axis * axis, axis=1, keepdims=True) + 1e-12)
-        grey = ops.reshape(ops.matmul(centred, axis), (-1, height, width, 1))
+        grey = ops.matmul(ops.transpose(axis, (0, 2, 1)), centred)
+        grey = ops.reshape(grey, (-1, height, width, 1))
         middle = ops.mean(grey[:, 2:-2, 2:-2], axis=(1, 2), keepdims=True)
         grey = ops.where(middle > 0, -grey, grey)
         low, high = (extreme(grey, axis=(1, 2), keepdims=True) for extreme in (ops.min, ops.max))

@@ -10,16 +10,18 @@ from keras import layers
 from tcc_keras import strips
 from tcc_keras.networks.layers import conv_norm, head, residual
 
-# The first width, and the number of residual blocks along the line.
-PRESETS = {"compact": (32, 3), "toy": (8, 1)}
+# The first width, and the number of residual blocks before and after the strip loses its height.
+PRESETS = {"deep": (32, 1, 3), "compact": (32, 0, 3), "toy": (8, 0, 1)}
 
 
 def build_refiner(preset: str, symbols: int) -> keras.Model:
-    width, blocks = PRESETS[preset]
+    width, tall_blocks, blocks = PRESETS[preset]
     inputs = keras.Input((strips.HEIGHT, None, 4), name="images")
     x = conv_norm(inputs, width, 4, 2)
     x = residual(conv_norm(x, 2 * width, 3, 2))
     x = conv_norm(x, 3 * width, 3, (2, 1))
+    for _ in range(tall_blocks):
+        x = residual(x)
     x = layers.Permute((2, 1, 3))(x)
     x = layers.Reshape((1, -1, x.shape[2] * x.shape[3]))(x)
     x = conv_norm(x, 5 * width, 1)

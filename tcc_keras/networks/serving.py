@@ -15,9 +15,11 @@ TOLERANCE = 0.01
 
 def serving_model(network: keras.Model, manifest: Manifest) -> keras.Model:
     """Return a model from `images` to a dictionary of outputs, all with the batch first."""
-    if manifest.network == "recogniser":
+    if manifest.network in ("recogniser", "classifier"):
         images = keras.Input((manifest.size, manifest.size, 3), dtype="uint8", name="images")
-        return keras.Model(images, {"logits": network(InkOnPaper()(ops.cast(images, "float32")))})
+        pixels = ops.cast(images, "float32")
+        seen = InkOnPaper()(pixels) if manifest.network == "recogniser" else pixels
+        return keras.Model(images, {"logits": network(seen)})
     if manifest.network == "detector":
         images = keras.Input((None, None, 3), dtype="uint8", name="images")
         answers = _with_sigmoids(network(ops.cast(images, "float32")), maps.GEOMETRY.start)

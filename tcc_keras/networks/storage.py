@@ -11,9 +11,14 @@ import numpy as np
 from tcc_keras.errors import InputError
 from tcc_keras.files import replacing
 from tcc_keras.manifest import Manifest
-from tcc_keras.networks import detector, refiner, resnest
+from tcc_keras.networks import classifier, detector, refiner, resnest
 
-PRESETS = {"detector": detector.PRESETS, "refiner": refiner.PRESETS, "recogniser": resnest.PRESETS}
+PRESETS = {
+    "detector": detector.PRESETS,
+    "refiner": refiner.PRESETS,
+    "recogniser": resnest.PRESETS,
+    "classifier": classifier.PRESETS,
+}
 
 
 def build_network(manifest: Manifest) -> keras.Model:
@@ -22,6 +27,8 @@ def build_network(manifest: Manifest) -> keras.Model:
         raise InputError(
             f"A {manifest.network}'s preset is one of {presets}, not {manifest.preset!r}."
         )
+    if manifest.network == "classifier":
+        return classifier.build_classifier(manifest.preset, len(manifest.names), manifest.size)
     outputs = len(manifest.classes) + 1
     if manifest.network == "detector":
         return detector.build_detector(manifest.preset)

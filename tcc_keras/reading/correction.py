@@ -1,19 +1,19 @@
 """Choosing among each glyph's candidates by their neighbours, and the direction of a row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
-from tcc_keras.characters import VIETNAMESE, is_square
+from tcc_keras.characters import is_square
 from tcc_keras.reading.language import Language
 from tcc_keras.reading.recognition import Candidates
+from tcc_keras.reading.words import favour_words
 
 LANGUAGE_WEIGHT = 0.8
 CLEAR = 0.995
 """A glyph this likely from the picture alone is never overwritten."""
 REVERSAL_MARGIN = 3.0
-TONE_MARK_PENALTY = 3.0
 
 SQUARE, DIGIT, UPPER, LOWER, MARK = range(5)
 # The lift from each kind of glyph (row) to the next. It settles 一 and -, 口 and 0, O and 0.
@@ -26,7 +26,6 @@ _KIND_LIFTS = np.array(
         [-1.0, 0.0, -0.5, -0.5, -1.0],
     ]
 )
-_TONED = np.array(sorted(map(ord, VIETNAMESE)))
 
 
 @dataclass(frozen=True)
@@ -44,9 +43,11 @@ def uncorrected(candidates: Candidates) -> Choice:
     return Choice("".join(map(chr, candidates.codes[:, 0])), candidates.probabilities[:, 0])
 
 
-def correct(candidates: Candidates, language: Language, reverse: bool | None) -> Choice:
+def correct(
+    candidates: Candidates, new_word: np.ndarray, language: Language, reverse: bool | None
+) -> Choice:
     """With `reverse` None, read from the right only on strong evidence."""
-    odds = _visual_odds(candidates)
+    odds, word_lift = favour_words(candidates.codes, _visual_odds(candidates), new_word)
     kinds = np.array([_kind(code) for code in candidates.codes.ravel().tolist()]).reshape(
         odds.shape
     )
@@ -54,17 +55,12 @@ def correct(candidates: Candidates, language: Language, reverse: bool | None) ->
         reverse = False
     directions = (False, True) if reverse is None else (reverse,)
     choices = [_decode(candidates, odds, kinds, language, direction) for direction in directions]
-    return max(choices, key=lambda choice: choice.fluency - REVERSAL_MARGIN * choice.reverse)
+    best = max(choices, key=lambda choice: choice.fluency - REVERSAL_MARGIN * choice.reverse)
+    return replace(best, fluency=best.fluency + word_lift)
 
 
 def _visual_odds(candidates: Candidates) -> np.ndarray:
     odds = candidates.probabilities.astype(np.float64)
-    toned = (
-        _TONED[np.searchsorted(_TONED, candidates.codes).clip(max=len(_TONED) - 1)]
-        == candidates.codes
-    )
-    if (odds * toned).sum(axis=1).max() < 0.8:  # dirt, unless one letter is clearly Vietnamese
-        odds *= np.exp(-TONE_MARK_PENALTY * toned)
     odds[odds[:, 0] > CLEAR, 1:] = 0
     odds[:, 0] += 1e-12
     return odds / odds.sum(axis=1, keepdims=True)

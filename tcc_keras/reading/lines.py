@@ -8,7 +8,6 @@ from tcc_keras.geometry import (
     ALONG,
     CENTRE,
     Pyramid,
-    lengths,
     swap_axes,
     to_local,
     to_quads,
@@ -18,7 +17,6 @@ from tcc_keras.reading.selection import Reading
 from tcc_keras.results import Character, Direction, Line, Polygon
 
 SHOWN_CANDIDATES = 5
-WORD_GAP = 0.19
 
 
 def to_line(reading: Reading, photo: Pyramid) -> Line:
@@ -35,7 +33,7 @@ def to_line(reading: Reading, photo: Pyramid) -> Line:
         )
     ]
     order = slice(None, None, -1 if choice.reverse else 1)
-    text = _spaced(choice.text, run.new_word[1:] | _wide_gaps(choice.text, run.frames))[order]
+    text = _spaced(choice.text, run.new_word[1:])[order]
     direction: Direction = "ttb" if vertical else "rtl" if choice.reverse else "ltr"
     outline = _polygon(_outline(run.frames, vertical), photo)
     return Line(
@@ -46,17 +44,6 @@ def to_line(reading: Reading, photo: Pyramid) -> Line:
 def lone_character(candidates: Candidates, frame: np.ndarray, photo: Pyramid) -> Line:
     shown, polygon = _shown(candidates, 0), _polygon(to_quads(frame), photo)
     return Line(*shown[0], "ltr", polygon, (Character(*shown[0], polygon, shown),))
-
-
-def _wide_gaps(text: str, frames: np.ndarray) -> np.ndarray:
-    """Find the spaces that are too narrow for the refiner, by the line's other gaps."""
-    letters = np.array([character.isalnum() and not is_square(character) for character in text])
-    between = letters[1:] & letters[:-1]
-    if between.sum() < 3:
-        return np.zeros(len(between), bool)
-    half_widths, height = lengths(frames[:, ALONG]), 2 * lengths(frames[:, ACROSS]).mean()
-    gaps = lengths(np.diff(frames[:, CENTRE], axis=0)) - half_widths[1:] - half_widths[:-1]
-    return between & (gaps > np.median(gaps[between]) + WORD_GAP * height)
 
 
 def _spaced(text: str, spaces: np.ndarray) -> str:

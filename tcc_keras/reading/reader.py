@@ -102,7 +102,7 @@ class Reader:
 
     def _result(self, source: Source, page: int | None, pixels: np.ndarray, mode: Mode) -> Result:
         _check_choice("mode", mode, get_args(Mode))
-        photo = Pyramid(pixels)
+        photo = Pyramid(pixels, mounted=mode == "line")
         read = {"photo": self._photo, "line": self._line, "character": self._character}[mode]
         name = os.fspath(source) if isinstance(source, str | os.PathLike) else None
         return Result(
@@ -138,11 +138,13 @@ class Reader:
             real = real_glyphs(run, candidates)
             if not len(real):
                 continue
-            kept, reverse = candidates[real], False if run.proposal.vertical else self._reverse
-            choice = (
-                correct(kept, self._language, reverse) if self._correction else uncorrected(kept)
-            )
-            readings.append(Reading(run[real], kept, choice))
+            run, candidates = run[real], candidates[real]
+            if self._correction:
+                reverse = False if run.proposal.vertical else self._reverse
+                choice = correct(candidates, run.new_word, self._language, reverse)
+            else:
+                choice = uncorrected(candidates)
+            readings.append(Reading(run, candidates, choice))
         return readings
 
 

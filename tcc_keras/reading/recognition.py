@@ -9,7 +9,7 @@ from tcc_keras.geometry import Pyramid, swap_axes
 from tcc_keras.manifest import Manifest
 from tcc_keras.reading.language import code_points, log_frequencies
 from tcc_keras.reading.refinement import Run
-from tcc_keras.reading.runtime import Network
+from tcc_keras.reading.runtime import Network, softmax
 
 CANDIDATES = 12
 MARGIN = 1.08
@@ -87,14 +87,9 @@ class Recogniser:
     def _classify(self, photo: Pyramid, frames: np.ndarray, *, reject: bool) -> np.ndarray:
         prior = self._prior if reject else np.append(self._prior[:-1], np.float32(-1e4))
         crops = np.array([photo.cut(frame, self._network.manifest.size) for frame in frames])
-        return _softmax(self._network(crops) + prior)
+        return softmax(self._network(crops) + prior)
 
     def _best(self, odds: np.ndarray) -> Candidates:
         top = np.argpartition(odds, -CANDIDATES, axis=1)[:, -CANDIDATES:]
         top = np.take_along_axis(top, np.argsort(-np.take_along_axis(odds, top, 1), axis=1), 1)
         return Candidates(self._codes[top], np.take_along_axis(odds, top, 1), 1 - odds.sum(axis=1))
-
-
-def _softmax(logits: np.ndarray) -> np.ndarray:
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tcc_keras import maps, strips
-from tcc_keras.geometry import ACROSS, ALONG, CENTRE, Pyramid, as_cells, lengths, to_local
+from tcc_keras.geometry import ACROSS, ALONG, CENTRE, Pyramid, lengths, to_local
 from tcc_keras.reading.linking import Proposal
-from tcc_keras.reading.runtime import Network
+from tcc_keras.reading.runtime import Network, softmax
 from tcc_keras.strips import Strip
 
 THRESHOLD = 0.4
@@ -43,7 +43,8 @@ class Run:
         return self.symbols[:, -1] > 0.5
 
     def as_proposal(self) -> Proposal:
-        return replace(self.proposal, frames=as_cells(self.frames, self.square))
+        cells = strips.best_view(self.frames, self.square, self.proposal.vertical)
+        return replace(self.proposal, frames=cells)
 
 
 def refine(refiner: Network, photo: Pyramid, proposal: Proposal, reach: float) -> Run:
@@ -54,12 +55,10 @@ def refine(refiner: Network, photo: Pyramid, proposal: Proposal, reach: float) -
     frames = maps.decode_frames(answers[:, strips.GEOMETRY], points)
     peaks = _peaks(answers[:, strips.HEAT], frames)
     found = answers[peaks]
-    logits = found[:, strips.SYMBOLS]
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     return Run(
         strip.to_photo(frames[peaks]),
         found[:, strips.HEAT],
-        odds / odds.sum(axis=1, keepdims=True),
+        softmax(found[:, strips.SYMBOLS]),
         found[:, strips.NEW_LINE],
         found[:, strips.NEW_WORD] > NEW_WORD_THRESHOLD,
         proposal,

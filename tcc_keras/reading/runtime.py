@@ -1,4 +1,4 @@
-"""The three networks, behind one small interface."""
+"""The networks, behind one small interface."""
 
 from pathlib import Path
 from typing import Protocol
@@ -41,3 +41,8 @@ class OnnxNetwork:
 def local_networks(models: Path | None, threads: int | None) -> dict[str, Network]:
     folders = locate_networks(models)
     return {name: OnnxNetwork(folder, name, threads) for name, folder in folders.items()}
+
+
+def softmax(logits: np.ndarray) -> np.ndarray:
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)

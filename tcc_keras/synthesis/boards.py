@@ -2,18 +2,24 @@
 
 import math
 import random
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
+from tcc_keras.characters import load_classes, with_alphabet
 from tcc_keras.geometry import CENTRE, extents, to_frames
+from tcc_keras.glyphs.atlas import CELL, build_atlas
+from tcc_keras.glyphs.fonts import Face
 from tcc_keras.synthesis.backgrounds import Backgrounds, patch
 from tcc_keras.synthesis.lettering import Style, TextLine, Typesetter, bend
 from tcc_keras.synthesis.paint import Colour, Finish, flat, gradient, lay, pick_colour
 from tcc_keras.synthesis.wording import Wording
 
 SMALLEST_LINE = 12
+COMMONEST = 200
 
 
 @dataclass(frozen=True)
@@ -27,14 +33,14 @@ class SignPainter:
         self, rng: random.Random, width: int, height: int
     ) -> tuple[np.ndarray, list[TextLine]]:
         ground = pick_colour(rng)
-        canvas = self._ground(rng, ground, width, height)
+        canvas = self.ground(rng, ground, width, height)
         border = int(min(width, height) * rng.uniform(0, 0.1))
         if rng.random() < 0.45:
             cv2.rectangle(canvas, (0, 0), (width - 1, height - 1), pick_colour(rng), max(border, 1))
         inside = canvas[border : height - border, border : width - border]
-        return canvas, _shifted(self._panel(rng, inside, ground, 0), border, border)
+        return canvas, _shifted(self.panel(rng, inside, ground, 0), border, border)
 
-    def _ground(self, rng: random.Random, colour: Colour, width: int, height: int) -> np.ndarray:
+    def ground(self, rng: random.Random, colour: Colour, width: int, height: int) -> np.ndarray:
         kind = rng.random()
         canvas = flat(colour, width, height)
         if kind < 0.45:
@@ -45,24 +51,24 @@ class SignPainter:
             canvas = cv2.addWeighted(canvas, 1 - share, picture, share, 0)
         return canvas
 
-    def _panel(
+    def panel(
         self, rng: random.Random, canvas: np.ndarray, ground: Colour, depth: int
     ) -> list[TextLine]:
         height, width = canvas.shape[:2]
         if min(height, width) < SMALLEST_LINE:
             return []
-        if depth and rng.random() < 0.22:
+        if depth and rng.random() < 0.3:
             ground = pick_colour(rng)
-            canvas[:] = self._ground(rng, ground, width, height)
+            canvas[:] = self.ground(rng, ground, width, height)
         if rng.random() < (0.68, 0.4, 0.2, 0)[depth]:
             stacked = rng.random() < (0.6 if width > height else 0.7)
             side = height if stacked else width
             cut = int(side * rng.uniform(0.18, 0.82))
             if min(cut, side - cut) > SMALLEST_LINE * rng.uniform(1.1, 2.5):
                 first, second = np.split(canvas, [cut], axis=0 if stacked else 1)
-                rest = self._panel(rng, second, ground, depth + 1)
+                rest = self.panel(rng, second, ground, depth + 1)
                 rest = _shifted(rest, 0, cut) if stacked else _shifted(rest, cut, 0)
-                return self._panel(rng, first, ground, depth + 1) + rest
+                return self.panel(rng, first, ground, depth + 1) + rest
         if rng.random() < (0.14 if depth else 0.05):
             self._ornament(rng, canvas)
             return []
@@ -140,11 +146,19 @@ class SignPainter:
                 cv2.line(canvas, edge[0], edge[1], finish.second)
             if len(line.quads) and min(along, across) > 3 and start[0] > -0.5:
                 box = start[order], np.array([along, across])[order]
-                lines.append(_letter(rng, canvas, ink, line, finish, own, *box))
+                lines.append(letter(rng, canvas, ink, line, finish, own, *box))
         return lines
 
 
-def _letter(
+def small_painter(faces: Sequence[Face], backgrounds: Backgrounds) -> SignPainter:
+    """Return a painter of the alphabet and the commonest characters, which is quick to make."""
+    counts = load_classes("signs")
+    classes = dict(Counter(counts).most_common(COMMONEST))
+    atlas = build_atlas(faces, with_alphabet(classes), CELL)
+    return SignPainter(Typesetter(atlas), Wording([], classes), backgrounds, latin_share=0.5)
+
+
+def letter(
     rng: random.Random,
     canvas: np.ndarray,
     ink: np.ndarray,

@@ -2,7 +2,7 @@
 
 import random
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
@@ -55,6 +55,8 @@ class Style:
     latin_gap: float = 0.09
     latin_height: float = 1.0
     latin_width: float = 1.0
+    space: float = 0.26
+    kerning: float = 0.0
     wobble: float = 0.0
     sideways: bool = False
 
@@ -72,6 +74,7 @@ class Typesetter:
         # Latin faces are few and their cells emptier, so by ink alone they would be rare.
         self._latin_faces = np.cumsum(np.where(sets_square, 1, 4)).tolist()
         self._holders = [np.flatnonzero(column) for column in present.T]
+        self._clearances = cache(lambda row: _clearances(atlas.cells[row]))
 
     def style(self, rng: random.Random) -> Style:
         faces = range(len(self._faces))
@@ -80,9 +83,11 @@ class Typesetter:
             face=rng.choices(faces, cum_weights=self._faces)[0],
             latin_face=rng.choices(faces, cum_weights=self._latin_faces)[0],
             gap=rng.uniform(spacing / 4 - 0.04, spacing),
-            latin_gap=rng.uniform(0, rng.choice([0.1, 0.12, 0.16, 0.35])),
+            latin_gap=rng.uniform(0, rng.choice([0.06, 0.1, 0.12, 0.16, 0.35])),
             latin_height=rng.uniform(0.75, 1.2),
             latin_width=rng.uniform(0.7, 1.2),
+            space=rng.uniform(0.16, 0.36),
+            kerning=min(rng.uniform(0.2, 1.5), 1),
             wobble=rng.uniform(0.05, 0.16) * (rng.random() < 0.12),
             sideways=rng.random() < 0.35,
         )
@@ -94,16 +99,26 @@ class Typesetter:
         text = "".join(c for c in text if c == " " or c in self._column).strip()
         margin, half_breadth, spill = self.cell // 6, 2 * self.cell // 3, self.cell
         placed: list[tuple[np.ndarray, float, float]] = []
-        pen, boxes = float(margin), []
+        boxes: list[list[float]] = []
+        pen = float(margin)
+        before = None
         for character in text:
             if character == " ":
-                pen += self.body * (0.26 + style.latin_gap)
+                pen, before = pen + self.body * (style.space + style.latin_gap), None
                 continue
-            ink, (length, breadth), gap = self._glyph(rng, character, style, vertical)
+            row = self._row(rng, character, style)
+            ink, (length, breadth), gap = self._glyph(rng, character, row, style, vertical)
             pen += gap / 2 if placed else 0
+            tuck, kerned = 0.0, character.isalnum() and not (vertical or is_square(character))
+            if kerned and before is not None:
+                room = (self._clearances(before)[1] + self._clearances(row)[0]).min()
+                narrower = min(length, boxes[-1][2] - boxes[-1][0])
+                tuck = style.kerning * min(room * _stretch(style)[0], 0.55 * narrower)
+                boxes[-1][2] -= tuck / 2
+            pen, before = pen - tuck, row if kerned else None
             middle = half_breadth + rng.uniform(-1, 1) * style.wobble * self.body
             placed.append((ink, pen + length / 2, middle))
-            boxes.append((pen, middle - breadth / 2, pen + length, middle + breadth / 2))
+            boxes.append([pen + tuck / 2, middle - breadth / 2, pen + length, middle + breadth / 2])
             pen += length + gap / 2
         edges = np.array(boxes, np.float32).reshape(-1, 4)
         end = int(edges[:, 2].max(initial=margin)) + margin
@@ -118,23 +133,23 @@ class Typesetter:
         quads = edges[:, [[0, 1], [2, 1], [2, 3], [0, 3]]].astype(np.float32)
         return np.ascontiguousarray(canvas), TextLine(text, quads, vertical)
 
+    def _row(self, rng: random.Random, character: str, style: Style) -> int:
+        column = self._column[character]
+        row = self.atlas.index[style.face if is_square(character) else style.latin_face, column]
+        return int(row if row >= 0 else self.atlas.index[rng.choice(self._holders[column]), column])
+
     def _glyph(
-        self, rng: random.Random, character: str, style: Style, vertical: bool
+        self, rng: random.Random, character: str, row: int, style: Style, vertical: bool
     ) -> tuple[np.ndarray, tuple[float, float], float]:
         """Return ink centred on its box, the box's size and the gap, all as in a row."""
-        square, column = is_square(character), self._column[character]
-        row = self.atlas.index[style.face if square else style.latin_face, column]
-        if row < 0:
-            row = self.atlas.index[rng.choice(self._holders[column]), column]
         ink = self.atlas.cells[row]
-        if square:
+        if is_square(character):
             scale = 1 + rng.uniform(-1.5, 1) * style.wobble
             if style.wobble:
                 ink = cv2.resize(ink, None, fx=scale, fy=scale)
             side = self.body * scale
             return ink.T if vertical else ink, (side, side), style.gap * self.body
-        scale = style.latin_height * BODY / (LATIN_BODY * CAP_HEIGHT)
-        stretch = scale * style.latin_width
+        stretch, scale = _stretch(style)
         below = round((2 * BASELINE - CAP_HEIGHT - 1) * self.cell)
         ink = cv2.copyMakeBorder(ink, 0, below, 0, 0, cv2.BORDER_CONSTANT)
         ink = cv2.resize(ink, None, fx=stretch, fy=scale)
@@ -148,6 +163,19 @@ class Typesetter:
         if style.sideways or character in "-()~":
             return ink[::-1], (width, height), gap
         return ink.T, (0.86 * height, 0.9 * height), gap
+
+
+def _stretch(style: Style) -> tuple[float, float]:
+    """Return how much wider and taller than in the atlas proportional glyphs are."""
+    scale = style.latin_height * BODY / (LATIN_BODY * CAP_HEIGHT)
+    return scale * style.latin_width, scale
+
+
+def _clearances(cell: np.ndarray) -> np.ndarray:
+    """Return how far each row's ink keeps from the glyph's left and right edge, for kerning."""
+    ink = cv2.dilate(cell, np.ones((5, 1), np.uint8)) > 48
+    depths = np.where(ink.any(axis=1), [ink.argmax(axis=1), ink[:, ::-1].argmax(axis=1)], len(cell))
+    return depths - depths.min(axis=1, keepdims=True)
 
 
 def bend(ink: np.ndarray, line: TextLine, angle: float) -> tuple[np.ndarray, TextLine]:

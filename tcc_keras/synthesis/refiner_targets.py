@@ -7,8 +7,17 @@ import numpy as np
 
 from tcc_keras import maps, strips
 from tcc_keras.characters import ALPHABET
-from tcc_keras.geometry import ACROSS, ALONG, CENTRE, Pyramid, as_cells, lengths, swap_axes
-from tcc_keras.strips import HALF_GLYPH, HEIGHT, Strip
+from tcc_keras.geometry import (
+    ACROSS,
+    ALONG,
+    CENTRE,
+    Pyramid,
+    as_cells,
+    border_colour,
+    lengths,
+    swap_axes,
+)
+from tcc_keras.strips import HALF_GLYPH, HEIGHT, Strip, best_view
 from tcc_keras.synthesis.lettering import TextLine
 from tcc_keras.synthesis.scenes import Scene
 
@@ -21,28 +30,55 @@ _SYMBOL_OF = {character: number for number, character in enumerate(ALPHABET)}
 def refiner_samples(rng: random.Random, scene: Scene) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yield the input and the targets for each line of the scene, and for one false proposal."""
     photo = Pyramid(scene.pixels)
+    pending: list[Strip] = []
     for line in scene.lines:
-        cells = line.cells[_inside(line.cells[:, CENTRE], photo)]
-        if not len(cells) or lengths(cells[:, ACROSS]).mean() < SMALLEST_HALF:
+        first_look = rng.random() < (0.25 if scene.close_up else 0.5)
+        cells = line.cells if first_look else best_view(line.frames, line.square, line.vertical)
+        cells = cells[_inside(line.frames[:, CENTRE], photo)]
+        # Small print is common, and would fill a batch with what can hardly be read.
+        smallest = SMALLEST_HALF * (1 if scene.close_up else rng.uniform(0.9, 1.7))
+        if not len(cells) or lengths(cells[:, ACROSS]).mean() < smallest:
             continue
-        if rng.random() < 0.17:
-            yield _as_crop(rng, photo, scene, line, cells)
+        if rng.random() < (0.35 if scene.close_up else 0.13):
+            yield _as_crop(rng, photo, scene, line, cells, first_look)
             continue
-        if len(cells) > 2 and rng.random() < 0.3:
-            cells = cells[rng.randint(0, 1) : len(cells) - rng.randint(0, 1)]
-        vertical = line.vertical
-        if len(cells) > 1 and rng.random() < 0.06:  # the detector linked across the lines
-            cells, vertical = swap_axes(cells[[rng.randrange(len(cells))]]), not vertical
-        elif len(cells) == 1 and line.square.all() and rng.random() < 0.5:
-            cells, vertical = swap_axes(cells), not vertical
-        cells = _jittered(rng, cells, 1.0)
-        if rng.random() < 0.35:  # the board ends with its text, and something busy begins
+        if scene.close_up:
+            cells = _jittered(rng, cells, 1.0 if first_look else 0.6)
+            yield _sample([Strip.through(cells, False, rng.uniform(0.3, 0.9))], photo, scene)
+            continue
+        cells, vertical = _as_proposed(rng, line, cells)
+        if pending and pending[0].vertical != vertical:
+            yield _sample(pending, photo, scene)
+            pending = []
+        kind = rng.random()
+        if pending or kind < 0.16:  # the detector ran on from one board to the next
+            pending.append(Strip.through(cells, vertical, rng.uniform(0.05, 0.6)))
+            if len(pending) > 1:
+                yield _sample(pending, photo, scene)
+                pending = []
+        elif kind < 0.4:  # the board ends with its text, and something busy begins
             parts = [_false_proposal(rng, photo, vertical, 1) for _ in range(2)]
             parts.insert(1, Strip.through(cells, vertical, rng.uniform(0.1, 0.45)))
+            yield _sample(parts, photo, scene)
         else:
-            parts = [Strip.through(cells, vertical, rng.uniform(0.7, 1.6))]
-        yield _sample(parts, photo, scene)
-    yield _sample([_false_proposal(rng, photo, rng.random() < 0.35, 4)], photo, scene)
+            reach = rng.uniform(0.7, rng.choice([1.5, 1.5, 3]))
+            yield _sample([Strip.through(cells, vertical, reach)], photo, scene)
+    if pending:
+        yield _sample(pending, photo, scene)
+    if not scene.close_up:
+        yield _sample([_false_proposal(rng, photo, rng.random() < 0.35, 4)], photo, scene)
+
+
+def _as_proposed(rng: random.Random, line: TextLine, cells: np.ndarray) -> tuple[np.ndarray, bool]:
+    """Make the detector's mistakes: ends missed, the wrong direction, and loose frames."""
+    if len(cells) > 2 and rng.random() < 0.3:
+        cells = cells[rng.randint(0, 1) : len(cells) - rng.randint(0, 1)]
+    vertical = line.vertical
+    if len(cells) > 1 and rng.random() < 0.06:
+        cells, vertical = swap_axes(cells[[rng.randrange(len(cells))]]), not vertical
+    elif len(cells) == 1 and line.square.all() and rng.random() < 0.5:
+        cells, vertical = swap_axes(cells), not vertical
+    return _jittered(rng, cells, 1.0), vertical
 
 
 def _sample(parts: list[Strip], photo: Pyramid, scene: Scene) -> tuple[np.ndarray, np.ndarray]:
@@ -68,20 +104,31 @@ def _jittered(rng: random.Random, cells: np.ndarray, strength: float) -> np.ndar
 
 
 def _as_crop(
-    rng: random.Random, photo: Pyramid, scene: Scene, line: TextLine, cells: np.ndarray
+    rng: random.Random,
+    photo: Pyramid,
+    scene: Scene,
+    line: TextLine,
+    cells: np.ndarray,
+    first_look: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Imitate `--mode line`: the glyphs' width is unknown, and beyond the crop its edge repeats."""
-    cells = as_cells(cells, np.zeros(len(cells), bool)) if rng.random() < 0.6 else cells.copy()
-    if not line.square.any():  # people box Latin text by its capitals
-        cells[:, 1:] *= rng.uniform(0.8, 1.1)
+    """Imitate `--mode line`: the glyphs' size is a guess at first, and the crop is mounted."""
+    if first_look:
+        cells = as_cells(cells, np.zeros(len(cells), bool))
+        if not line.square.any():  # people box Latin text by its ink
+            cells[:, 1:] *= rng.uniform(0.75, 1.3)
     strip = Strip.through(_jittered(rng, cells, 0.6), line.vertical, 0.6)
-    pixels = strip.cut(photo)
-    seen = strip.from_photo(line.frames)
-    margin = rng.uniform(0, 4)
-    start, end = seen[0, CENTRE, 0] - seen[0, ALONG, 0], seen[-1, CENTRE, 0] + seen[-1, ALONG, 0]
-    columns = np.arange(pixels.shape[1]).clip(int(start - margin), int(end + margin))
-    rows = np.arange(HEIGHT).clip(rng.randint(2, 4), HEIGHT - 1 - rng.randint(2, 4))
-    pixels = pixels[rows].take(columns, axis=1, mode="clip")
+    pixels, seen = strip.cut(photo), strip.from_photo(line.frames)
+    start = seen[0, CENTRE, 0] - seen[0, ALONG, 0] - rng.uniform(-0.7, 3.5)
+    end = seen[-1, CENTRE, 0] + seen[-1, ALONG, 0] + rng.uniform(0, 4.5)
+    middle, half = seen[:, CENTRE, 1].mean(), seen[:, ACROSS, 1].mean()
+    marked = not line.text.isascii() and not line.square.any()
+    top = middle - half * rng.uniform(*((1.4, 1.8) if marked else (0.88, 1.35)))
+    bottom = middle + half * rng.uniform(*((1.2, 1.5) if marked else (0.95, 1.4)))
+    window = slice(max(int(top), 0), int(bottom) + 1), slice(max(int(start), 0), max(int(end), 0))
+    if pixels[window].size:
+        crop = pixels[window].copy()
+        pixels[:] = border_colour(crop)
+        pixels[window] = crop
     return strip.network_input(pixels), _targets(strip, photo, scene, [line])
 
 

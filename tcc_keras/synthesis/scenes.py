@@ -24,6 +24,8 @@ class Scene:
     """Quads of lines whose glyphs are not boxed."""
     knows_lines: bool = True
     knows_characters: bool = True
+    close_up: bool = False
+    """Whether it shows one board and no street."""
 
     def is_unknown(self, points: np.ndarray) -> np.ndarray:
         """Tell where it is not known which glyph, if any, lies at a point."""
@@ -60,13 +62,21 @@ def street_scene(rng: random.Random, painter: SignPainter, size: int) -> Scene:
             continue
         taken |= footprint
         board, lettering = painter.board(rng, width, height)
-        _hang(rng, pixels, board, homography, cv2.boundingRect(footprint))
+        hang(rng, pixels, board, homography, cv2.boundingRect(footprint))
         lines += [line.moved(homography) for line in lettering]
         wanted -= 1
         if not wanted:
             break
     _string_wires(rng, pixels)
     return Scene(photograph(rng, pixels, glow=night), lines)
+
+
+def faded(rng: random.Random, board: np.ndarray) -> np.ndarray:
+    """Some boards have faded, or hang in the shade."""
+    if rng.random() >= 0.4:
+        return board
+    contrast = 0.9 * 0.17 ** rng.random()
+    return cv2.convertScaleAbs(board, alpha=contrast, beta=rng.uniform(0, 220) * (1 - contrast))
 
 
 def _viewpoint(rng: random.Random, width: int, height: int, size: int) -> np.ndarray:
@@ -87,7 +97,7 @@ def _viewpoint(rng: random.Random, width: int, height: int, size: int) -> np.nda
     return placed @ turned @ np.array([[1, 0, -width / 2], [0, 1, -height / 2], [0, 0, 1]])
 
 
-def _hang(
+def hang(
     rng: random.Random,
     pixels: np.ndarray,
     board: np.ndarray,
@@ -95,11 +105,7 @@ def _hang(
     bounds: cv2.typing.Rect,
 ) -> None:
     left, top, width, height = bounds
-    if rng.random() < 0.4:  # faded, or in the shade
-        contrast = 0.9 * 0.17 ** rng.random()
-        board = cv2.convertScaleAbs(
-            board, alpha=contrast, beta=rng.uniform(0, 220) * (1 - contrast)
-        )
+    board = faded(rng, board)
     # OpenCV counts from the centres of pixels, and quads from their corners.
     into = np.array([[1, 0, -left - 0.5], [0, 1, -top - 0.5], [0, 0, 1]])
     matrix = into @ homography @ np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])

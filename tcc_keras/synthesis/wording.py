@@ -9,12 +9,15 @@ from pathlib import Path
 from tcc_keras.characters import ALPHABET, VIETNAMESE, is_square
 from tcc_keras.textfiles import read_lines
 
+Rows = list[list[str]]
+
 # 9 stands for any digit and A for any capital.
 _NUMBERS = (
     *("9999-9999", "999-9999", "9999999", "0999-999-999", "0999999999", "0999-999999"),
     *("(09)9999-9999", "09-9999999", "TEL:999-9999", "0800-999-999", "99", "999", "9", "9999"),
     *("$99", "$999", "NT$999", "9,999", "99.9", "99%", "99H", "9F", "9/99", "AAA-9999", "No.99"),
-    *("99:90~99:90", "AM9:90-PM9:90", "9+9", "#99", "9*9=99", "@999"),
+    *("0999.999.999", "(09) 9999 9999", "9.9", "99:90-99:90", "NT$9,999", "999/99A", "9*9=9"),
+    *("99:90~99:90", "AM9:90-PM9:90", "9+9", "#99", "@999", "0999 999 999"),
 )
 _AFTER_NUMBERS = "元元元號號折年月日樓巷個份杯起"
 
@@ -29,9 +32,9 @@ class Wording:
         self._characters = [c for c in classes if is_square(c)]
         self._odds = list(accumulate(classes[c] ** 0.8 for c in self._characters))
         square, latin = set(self._characters), set(ALPHABET)
-        entries = [[line.split()[0] for line in read_lines(path)] for path in corpus]
-        self._phrases = _groups(entries, square)
-        self._words = _groups(entries, latin)
+        entries = [[line.split() for line in read_lines(path)] for path in corpus]
+        self._phrases = [[row[0] for row in rows] for rows in _groups(entries, square)]
+        self._words = [_by_count(rows) for rows in _groups(entries, latin)]
 
     def square(self, rng: random.Random, length: int) -> str:
         text = ""
@@ -48,16 +51,16 @@ class Wording:
         return "".join(rng.choice(choices.get(c, c)) for c in rng.choice(_NUMBERS))
 
     def latin(self, rng: random.Random, length: int) -> str:
-        words = rng.choice(self._words) if self._words and rng.random() < 0.72 else None
+        words = rng.choice(self._words) if self._words and rng.random() < 0.8 else None
         # Random letters give the rare ones their turn.
         alphabet = rng.choice([string.ascii_letters, VIETNAMESE + string.ascii_letters])
-        case = rng.choice([str.upper, str.upper, str.capitalize, str.capitalize, str.lower])
+        case = rng.choice([str.upper] * 3 + [str.capitalize] * 2 + [str.lower])
         text = ""
         while len(text) < length:
             letters = "".join(rng.choices(alphabet, k=rng.randint(1, 7)))
             word = case(rng.choice(words) if words else letters)
-            text += word + rng.choice([" "] * 24 + [" & ", "-", ".", ", ", "! ", "? ", "/", ": "])
-        text = text[: length + 3].strip(" &-/")
+            text += word + rng.choice([" "] * 36 + [" & ", " - ", *"-./·", ". ", ", ", "! ", ": "])
+        text = text[: length + 3].strip(" &-/·")
         return text if set(text) <= {*ALPHABET, " "} else self.number(rng)
 
     def mixed(self, rng: random.Random, length: int) -> str:
@@ -86,8 +89,16 @@ class Wording:
         return self.latin(rng, max(1, round(1.6 * length) - 2))
 
 
-def _groups(entries: list[list[str]], characters: set[str]) -> list[list[str]]:
-    groups = [[entry for entry in file if characters.issuperset(entry)] for file in entries]
+def _groups(entries: list[Rows], characters: set[str]) -> list[Rows]:
+    groups = [[row for row in file if characters.issuperset(row[0])] for file in entries]
     return [
         group for group, file in zip(groups, entries, strict=True) if 2 * len(group) > len(file)
     ]
+
+
+def _by_count(rows: Rows) -> list[str]:
+    """Repeat each word by the cube root of its count, or of its share if the counts are large."""
+    counts = [float(row[-1]) if row[1:] and row[-1].isdecimal() else 1 for row in rows]
+    unit = max(1, max(counts) / 30_000)
+    repeats = (max(1, round((count / unit) ** (1 / 3))) for count in counts)
+    return [row[0] for row, times in zip(rows, repeats, strict=True) for _ in range(times)]

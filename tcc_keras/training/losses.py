@@ -1,4 +1,4 @@
-"""The losses of the detector and the refiner."""
+"""The losses of the detector, the refiner and the classifier."""
 
 from keras import ops
 
@@ -42,6 +42,11 @@ def refiner_loss(targets: Tensor, outputs: Tensor) -> Tensor:
         from_logits=True,
     )
     frames = _frame_error(targets[..., strips.GEOMETRY], outputs[..., strips.GEOMETRY])
-    glyphs = symbols + frames + 0.5 * (scores[..., strips.NEW_LINE] + scores[..., strips.NEW_WORD])
+    glyphs = symbols + frames + scores[..., strips.NEW_LINE] + 0.7 * scores[..., strips.NEW_WORD]
     heat = _mean(scores[..., strips.HEAT], targets[..., refiner_targets.KNOWN])
     return 6 * heat + _mean(glyphs, targets[..., refiner_targets.GLYPH_WEIGHT])
+
+
+def classifier_loss(labels: Tensor, logits: Tensor) -> Tensor:
+    logits = ops.cast(logits, "float32")
+    return ops.sparse_categorical_crossentropy(labels, logits, from_logits=True)

@@ -10,11 +10,12 @@ import numpy as np
 from tcc_keras.characters import load_classes, with_alphabet
 from tcc_keras.errors import InputError
 from tcc_keras.glyphs.atlas import Atlas, build_atlas
-from tcc_keras.glyphs.fonts import find_faces
+from tcc_keras.glyphs.fonts import Face, find_faces
 from tcc_keras.glyphs.packing import load_pack
 from tcc_keras.labels.dataset import load_dataset
 from tcc_keras.synthesis.backgrounds import Backgrounds, grey_textures, load_backgrounds
 from tcc_keras.synthesis.boards import SignPainter
+from tcc_keras.synthesis.close_ups import close_up
 from tcc_keras.synthesis.crops import CropSynthesiser, RealCrops, sampling_table
 from tcc_keras.synthesis.lettering import Typesetter
 from tcc_keras.synthesis.scenes import Scene, street_scene
@@ -25,6 +26,11 @@ from tcc_keras.training.recipe import Recipe
 log = logging.getLogger(__name__)
 
 FEW_FACES = 20
+
+
+def faces_of(recipe: Recipe) -> list[Face]:
+    only = recipe.catalogued_fonts_only
+    return find_faces(recipe.fonts, system=recipe.system_fonts, catalogued=only)
 
 
 class Materials:
@@ -40,9 +46,7 @@ class Materials:
         if recipe.atlas:
             atlas = load_pack(recipe.atlas, characters)
         else:
-            only = recipe.catalogued_fonts_only
-            faces = find_faces(recipe.fonts, system=recipe.system_fonts, catalogued=only)
-            atlas = build_atlas(faces, characters, recipe.atlas_size)
+            atlas = build_atlas(faces_of(recipe), characters, recipe.atlas_size)
         drawn = atlas.index[:, : len(self.classes)] >= 0
         if missing := "".join(
             c for c, held in zip(self.classes, drawn.sum(axis=0), strict=True) if not held
@@ -93,6 +97,8 @@ class Materials:
         recipe = self.recipe
         if self._real_scenes and rng.random() < recipe.real_share:
             scene = real_scene(rng, self._real_scenes, recipe.size)
+        elif recipe.close_up_share and rng.random() < recipe.close_up_share:
+            scene = close_up(rng, self.painter)
         else:
             scene = street_scene(rng, self.painter, recipe.size)
         return replace(

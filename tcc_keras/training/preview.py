@@ -11,13 +11,19 @@ from tcc_keras.synthesis.augment import KINDS, choose_kinds
 from tcc_keras.synthesis.dice import Dice
 from tcc_keras.synthesis.scenes import street_scene
 from tcc_keras.training.materials import Materials
+from tcc_keras.training.recipe import Recipe
+from tcc_keras.training.sorted_images import split, varied_batch
 
 _COLUMNS = 20
 _LABEL_WIDTH = 130
 
 
-def contact_sheet(materials: Materials) -> Image.Image:
-    return _crops(materials) if materials.recipe.network == "recogniser" else _scenes(materials)
+def contact_sheet(recipe: Recipe) -> Image.Image:
+    if recipe.network == "classifier":
+        images = split(recipe)[0]
+        rows = [varied_batch(images, recipe, step)[0][:_COLUMNS] for step in range(10)]
+        return Image.fromarray(np.vstack([np.hstack(list(row)) for row in rows]))
+    return (_crops if recipe.network == "recogniser" else _scenes)(Materials(recipe))
 
 
 def _crops(materials: Materials) -> Image.Image:

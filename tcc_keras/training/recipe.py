@@ -22,7 +22,7 @@ class Recipe(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    network: Literal["recogniser", "detector", "refiner"]
+    network: Literal["recogniser", "detector", "refiner", "classifier"]
     preset: str = "compact"
     size: int = Field(40, ge=16)
     init: Path | None = None
@@ -40,6 +40,8 @@ class Recipe(BaseModel):
     classes: str = "signs"
     frequency_power: float = Field(0.0, ge=0)
     latin_share: float = Field(0.3, ge=0, le=1)
+    close_up_share: float = Field(0.0, ge=0, le=1)
+    near_misses: bool = False
     atlas_size: int = Field(48, ge=16)
     validation_share: float = Field(0.0, ge=0, lt=1)
 
@@ -65,8 +67,10 @@ class Recipe(BaseModel):
     def _fits_together(self) -> Self:
         if self.fewest_kinds > self.most_kinds:
             raise ValueError("fewest_kinds must not exceed most_kinds")
-        if self.network != "recogniser" and self.size % maps.ALIGNMENT:
+        if self.network in ("detector", "refiner") and self.size % maps.ALIGNMENT:
             raise ValueError(f"a scene's size must be a multiple of {maps.ALIGNMENT}")
+        if self.close_up_share and self.network != "refiner":
+            raise ValueError("close_up_share is for the refiner only")
         return self
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from keras import ops
 
 from tcc_keras.characters import ALPHABET
 from tcc_keras.errors import InputError
-from tcc_keras.manifest import Manifest, locate_networks
+from tcc_keras.manifest import NETWORKS, Manifest, locate_networks, models_folder
 from tcc_keras.networks.layers import Normalise, Tensor
 from tcc_keras.networks.storage import build_network, load_network
 from tcc_keras.synthesis.crops import REJECT_SHARE
@@ -19,7 +20,9 @@ from tcc_keras.training import losses
 from tcc_keras.training.hardware import Hardware
 from tcc_keras.training.learners import CropLearner, Learner, Renderer, sample_loss
 from tcc_keras.training.materials import Materials
+from tcc_keras.training.recipe import Recipe
 from tcc_keras.training.scene_batches import SceneBatches
+from tcc_keras.training.sorted_images import split, varied_batch
 
 VALIDATION_CROPS = 512
 
@@ -36,8 +39,10 @@ class Task:
     validation: tuple[np.ndarray, np.ndarray] | None = None
 
 
-def make_task(materials: Materials, hardware: Hardware) -> Task:
-    recipe = materials.recipe
+def make_task(recipe: Recipe, hardware: Hardware) -> Task:
+    if recipe.network == "classifier":
+        return _classifier_task(recipe, hardware)
+    materials = Materials(recipe)
     classes = {"detector": "", "refiner": ALPHABET, "recogniser": "".join(materials.classes)}
     manifest = Manifest(recipe.network, recipe.preset, recipe.size, classes[recipe.network])
     with hardware.scope():
@@ -53,7 +58,9 @@ def make_task(materials: Materials, hardware: Hardware) -> Task:
 
 
 def _stored(models: Path, manifest: Manifest) -> tuple[keras.Model, Manifest]:
-    network, stored = load_network(locate_networks(models)[manifest.network], manifest.network)
+    reads = manifest.network in NETWORKS
+    folder = locate_networks(models)[manifest.network] if reads else models_folder(models)
+    network, stored = load_network(folder, manifest.network)
     if stored.classes != manifest.classes:
         raise InputError(
             f"The {manifest.network} in {models} has another class list than the recipe."
@@ -63,13 +70,22 @@ def _stored(models: Path, manifest: Manifest) -> tuple[keras.Model, Manifest]:
 
 def _continued(models: Path, manifest: Manifest) -> keras.Model:
     network, stored = _stored(models, manifest)
-    resized = manifest.network == "recogniser" and stored.size != manifest.size
+    resized = manifest.network in ("recogniser", "classifier") and stored.size != manifest.size
     if stored.preset != manifest.preset or resized:
         raise InputError(
             f"The {manifest.network} in {models} has preset {stored.preset!r} and size "
             f"{stored.size}; the recipe must have the same."
         )
     return network
+
+
+def _classifier_task(recipe: Recipe, hardware: Hardware) -> Task:
+    images, _ = split(recipe)
+    manifest = Manifest(recipe.network, recipe.preset, recipe.size, "\n".join(images.names))
+    with hardware.scope():
+        network = _continued(recipe.init, manifest) if recipe.init else build_network(manifest)
+        learner = Learner(network)
+    return Task(manifest, learner, partial(varied_batch, images, recipe), losses.classifier_loss)
 
 
 def _recogniser_task(

@@ -9,7 +9,6 @@ import keras
 from tcc_keras.networks.storage import precision, save_network
 from tcc_keras.training.hardware import Hardware
 from tcc_keras.training.journal import Journal
-from tcc_keras.training.materials import Materials
 from tcc_keras.training.muon import ConvMuon
 from tcc_keras.training.progress import Progress, rate_factor
 from tcc_keras.training.recipe import Recipe
@@ -23,7 +22,7 @@ LOG_STEPS = 140
 def compiled_task(recipe: Recipe, hardware: Hardware) -> Task:
     keras.utils.set_random_seed(recipe.seed)
     with precision(hardware.policy):
-        task = make_task(Materials(recipe), hardware)
+        task = make_task(recipe, hardware)
     with hardware.scope(), precision(hardware.policy):
         kind = ConvMuon if recipe.optimiser == "muon" else keras.optimizers.AdamW
         rate = recipe.learning_rate * rate_factor(0)

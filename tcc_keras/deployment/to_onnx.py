@@ -10,7 +10,10 @@ import tensorflow as tf
 import tf2onnx
 from onnx import numpy_helper
 
+from tcc_keras.deployment.calibration import typical_inputs
+from tcc_keras.deployment.quantising import quantised
 from tcc_keras.files import replacing
+from tcc_keras.manifest import NETWORKS
 from tcc_keras.networks.serving import check_against_keras, serving_model
 from tcc_keras.networks.storage import load_network
 
@@ -18,14 +21,16 @@ OPSET = 17
 _LARGE = 1024
 
 
-def export_onnx(source: Path, network: str, folder: Path) -> None:
+def export_onnx(source: Path, network: str, folder: Path, *, int8: bool) -> None:
     stored, manifest = load_network(source, network)
     model = serving_model(stored, manifest)
     graph = _convert(model)
-    _halve_weights(graph.graph)
-    onnx.helper.set_model_props(graph, {"classes": manifest.fingerprint})
     session = onnxruntime.InferenceSession(graph.SerializeToString())
     check_against_keras(model, lambda images: session.run(None, {"images": images})[0])
+    if int8 and network in NETWORKS:  # a classifier is small, and timed as it is
+        graph = quantised(graph, typical_inputs(manifest))
+    _halve_weights(graph.graph)
+    onnx.helper.set_model_props(graph, {"classes": manifest.fingerprint})
     with replacing(folder / f"{network}.onnx") as scratch:
         onnx.save(graph, scratch)
 

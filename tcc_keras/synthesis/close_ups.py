@@ -1,0 +1,54 @@
+"""Single boards of digits and letters. A street scene holds too few to learn spelling from."""
+
+import math
+import random
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from tcc_keras.synthesis.boards import SignPainter, letter
+from tcc_keras.synthesis.lettering import TextLine
+from tcc_keras.synthesis.paint import Finish, pick_colour
+from tcc_keras.synthesis.scenes import Scene, faded, photograph
+
+
+def close_up(rng: random.Random, painter: SignPainter) -> Scene:
+    board, lines = _notice(rng, painter, 8.5 * 4.5 ** rng.random())
+    height, width = board.shape[:2]
+    slope, lean = rng.gauss(0, 0.03), rng.gauss(0, rng.choice([0.03, 0.12]))
+    drift = np.abs([lean * height, slope * width])
+    matrix = np.array(
+        [[1, lean, drift[0] * (lean < 0)], [slope, 1, drift[1] * (slope < 0)], [0, 0, 1]]
+    )
+    size = int(width + drift[0]), int(height + drift[1])
+    pixels = cv2.warpAffine(faded(rng, board), matrix[:2], size, borderMode=cv2.BORDER_REPLICATE)
+    pixels = photograph(rng, pixels, glow=rng.random() < 0.12)
+    return Scene(pixels, [line.moved(matrix) for line in lines], close_up=True)
+
+
+def _notice(
+    rng: random.Random, painter: SignPainter, size: float
+) -> tuple[np.ndarray, list[TextLine]]:
+    """Return a board just large enough for a few rows of narrow glyphs about `size` high."""
+    ground, rows, bottom = pick_colour(rng), [], 0.4 * size
+    for _ in range(rng.randint(2, 4)):
+        length, style = rng.choice([3, 7, 12, 16]), painter.typesetter.style(rng)
+        style = replace(style, latin_height=1, gap=min(style.gap, 0.2), wobble=style.wobble / 2)
+        wording = rng.choices(
+            [painter.wording.latin(rng, length), painter.wording.number(rng)], [0.78, 0.22]
+        )[0]
+        ink, line = painter.typesetter.set(rng, wording, style, False)
+        if len(line.quads):
+            height = size * rng.uniform(0.85, 1.2)
+            aspect = math.exp(rng.gauss(-0.08, 0.22))
+            extent = np.array(ink.shape[::-1]) * height / painter.typesetter.body * [aspect, 1]
+            rows.append((ink, line, style, bottom - 0.25 * height, extent))
+            bottom += height * rng.uniform(1.1, 1.9)
+    width = max((row[-1][0] for row in rows), default=0) + 2 * size
+    canvas, lines = painter.ground(rng, ground, int(width), int(bottom + 0.6 * size)), []
+    for ink, line, style, top, extent in rows:
+        corner = np.array([rng.uniform(0, width - extent[0] - 1), top])
+        finish = Finish.on(rng, ground)
+        lines.append(letter(rng, canvas, ink, line, finish, style, corner, extent))
+    return canvas, lines
