@@ -12,6 +12,7 @@ import numpy as np
 
 from tcc_keras import Line, Reader
 from tcc_keras.characters import BUNDLED_FONT, is_han
+from tcc_keras.reading.language import is_held_out
 from tcc_keras.synthesis.plain_signs import plain_sign
 from tcc_keras.synthesis.scenes import photograph
 from tcc_keras.textfiles import read_lines, read_text
@@ -35,7 +36,17 @@ def read_sign(reader: Reader, rng: random.Random, text: str, font: Path) -> tupl
     ).lines
 
 
-def unseen_names(rng: random.Random, folder: Path) -> list[str]:
+def held_out_names(rng: random.Random, folder: Path) -> list[str]:
+    """Take restaurants that the language model has not seen. The ending 公司 would be too easy."""
+    restaurants = read_lines(folder / "restaurants.txt")
+    others = [read_text(file) for file in folder.iterdir() if file.stem != "restaurants"]
+    corpus = "\n".join(others + [name for name in restaurants if not is_held_out(name)])
+    names = [name for name in restaurants if is_held_out(name) and len(name) >= 4]
+    names = [n for n in names if all(map(is_han, n)) and "公司" not in n and n not in corpus]
+    return rng.sample(names, min(SIGNS, len(names)))
+
+
+def made_up_names(rng: random.Random, folder: Path) -> list[str]:
     """Join two characters drawn at random to a common word. No list holds the result."""
     counts = dict(map(str.split, read_lines(folder / "sign_character_counts.tsv")))
     words = [row.split()[0] for row in read_lines(folder / "word_counts.tsv")[:10_000]]
@@ -52,18 +63,20 @@ def number(rng: random.Random) -> str:
     return "".join(str(rng.randrange(10)) if c == "#" else c for c in pattern)
 
 
-def main(folder: Path, *fonts: Path) -> None:
-    reader, rng = Reader(), random.Random(0)
-    names = unseen_names(rng, folder)
+def directions(reader: Reader, rng: random.Random, kind: str, names: list[str]) -> None:
     backwards = [read_sign(reader, rng, name[::-1], BUNDLED_FONT) for name in names]
-    right = sum(
-        [line.text for line in lines] == [name]
-        for name, lines in zip(names, backwards, strict=True)
-    )
-    print(f"right to left: {right} of {len(names)} right")
+    texts = ([line.text for line in lines] for lines in backwards)
+    right = sum(read == [name] for name, read in zip(names, texts, strict=True))
+    print(f"{kind} names, right to left: {right} of {len(names)} right")
     forwards = [line for name in names for line in read_sign(reader, rng, name, BUNDLED_FONT)]
     flipped = sum(line.direction == "rtl" for line in forwards)
-    print(f"left to right: {flipped} of {len(forwards)} flipped")
+    print(f"{kind} names, left to right: {flipped} of {len(forwards)} flipped")
+
+
+def main(folder: Path, *fonts: Path) -> None:
+    reader, rng = Reader(), random.Random(0)
+    directions(reader, rng, "held-out", held_out_names(rng, folder))
+    directions(reader, rng, "made-up", made_up_names(rng, folder))
     numbers = [number(rng) for _ in range(SIGNS)]
     exact = sum(
         [line.text for line in read_sign(reader, rng, n, rng.choice(fonts))] == [n] for n in numbers

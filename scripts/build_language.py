@@ -15,6 +15,8 @@ from tcc_keras.characters import is_square, load_classes
 from tcc_keras.reading import language
 from tcc_keras.textfiles import read_lines
 
+Phrases = list[tuple[str, float]]
+
 # Each list's weight. Shops are most of what stands on signs.
 NAME_LISTS = {
     "restaurants": 2.0,
@@ -28,21 +30,41 @@ MOST_TRUST = 0.7
 """Names are puns, so even a common character keeps 30% for followers never seen after it."""
 
 
-def count_pairs(folder: Path) -> dict[tuple[str, str], float]:
+def weighted_phrases(folder: Path) -> Phrases:
+    names = [
+        (line, weight)
+        for name, weight in NAME_LISTS.items()
+        for line in read_lines(folder / f"{name}.txt")
+        if not (name == "restaurants" and language.is_held_out(line))
+    ]
+    words = read_counts(folder / "word_counts.tsv")
+    return names + [(word, (count + 1) ** 0.6) for word, count in words.items() if len(word) > 1]
+
+
+def closing_lifts(phrases: Phrases, size: int) -> np.ndarray:
+    """Return, by code point, the log odds that a character ends a phrase rather than opens it."""
+    ends = np.zeros((2, size))
+    for phrase, weight in phrases:
+        for side in (0, -1):
+            if is_square(phrase[side]) and ord(phrase[side]) < size - 1:
+                ends[side, ord(phrase[side])] += weight
+    opens, closes = np.log(ends + 20 + 0.05 * ends.sum(axis=0))
+    return (np.round((closes - opens) * 8) / 8).astype(np.float16)
+
+
+def count_pairs(phrases: Phrases) -> dict[tuple[str, str], float]:
     counts: dict[tuple[str, str], float] = defaultdict(float)
-    for name, weight in NAME_LISTS.items():
-        for pair in (p for line in read_lines(folder / f"{name}.txt") for p in pairwise(line)):
+    for phrase, weight in phrases:
+        for pair in pairwise(phrase):
             counts[pair] += weight
-    for word, count in read_counts(folder / "word_counts.tsv").items():
-        for pair in pairwise(word):
-            counts[pair] += (count + 1) ** 0.6
     square = {character for character in load_classes("signs") if is_square(character)}
     # Damped, so that the stock phrases of the registers do not take over.
     return {pair: count**0.75 for pair, count in sorted(counts.items()) if square.issuperset(pair)}
 
 
 def main(folder: Path) -> None:
-    counts = count_pairs(folder)
+    phrases = weighted_phrases(folder)
+    counts = count_pairs(phrases)
     totals: dict[str, float] = defaultdict(float)
     for (first, _), count in counts.items():
         totals[first] += count
@@ -60,6 +82,7 @@ def main(folder: Path) -> None:
         second=language.code_points(seconds),
         lifts=(np.round(lifts * 8) / 8).astype(np.float16),
         unseen=unseen,
+        closing=closing_lifts(phrases, len(unseen)),
     )
     print(f"{len(counts):,} pairs")
 

@@ -5,6 +5,8 @@ upright character these point right and down. Within a line they point along it 
 the frames of a column have their two axes swapped.
 """
 
+import math
+
 import cv2
 import numpy as np
 
@@ -53,15 +55,19 @@ def as_cells(frames: np.ndarray, square: np.ndarray) -> np.ndarray:
 
 def to_local(frames: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Express points in their frames, whose edges lie at -1 and 1. The two broadcast."""
-    offset = points - frames[..., CENTRE, :]
-    along, across = frames[..., ALONG, :], frames[..., ACROSS, :]
-    area = _cross(along, across)
+    (x, y), (along_x, along_y), (across_x, across_y) = (
+        (frames[..., part, 0], frames[..., part, 1]) for part in (CENTRE, ALONG, ACROSS)
+    )
+    x, y, area = points[..., 0] - x, points[..., 1] - y, along_x * across_y - along_y * across_x
     area = np.where(np.abs(area) < 1e-6, 1e-6, area)
-    return np.stack([_cross(offset, across), _cross(along, offset)], axis=-1) / area[..., None]
+    local = np.array([x * across_y - y * across_x, along_x * y - along_y * x]) / area
+    return local.transpose(*range(1, local.ndim), 0)
 
 
-def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
+def off_centre(frames: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Return 0 for a point at its frame's centre, 1 on the edge and more outside."""
+    local = np.abs(to_local(frames, points))
+    return np.maximum(local[..., 0], local[..., 1])
 
 
 def transform(points: np.ndarray, homography: np.ndarray) -> np.ndarray:
@@ -80,19 +86,18 @@ class Pyramid:
     def __init__(self, pixels: np.ndarray, *, mounted: bool = False) -> None:
         """Beyond its edges a picture repeats them or, if `mounted`, has their usual colour."""
         self.height, self.width = pixels.shape[:2]
-        self._levels = [pixels]
+        self._levels = [(pixels, np.ones(2, np.float32))]
         self._border = cv2.BORDER_CONSTANT if mounted else cv2.BORDER_REPLICATE
         self._mount = border_colour(pixels).tolist() if mounted else 0
 
     def level(self, step: float) -> tuple[np.ndarray, np.ndarray]:
         """Return the level to sample every `step` pixels from, and its scale in x and y."""
-        wanted = int(np.log2(max(step * 1.35, 1)))
-        while len(self._levels) <= wanted and min(self._levels[-1].shape[:2]) >= 2:
-            height, width = self._levels[-1].shape[:2]
-            half = (width // 2, height // 2)
-            self._levels.append(cv2.resize(self._levels[-1], half, interpolation=cv2.INTER_AREA))
-        pixels = self._levels[min(wanted, len(self._levels) - 1)]
-        return pixels, np.divide(pixels.shape[1::-1], (self.width, self.height), dtype=np.float32)
+        wanted = int(math.log2(max(step * 1.35, 1)))
+        while len(self._levels) <= wanted and min((last := self._levels[-1][0]).shape[:2]) >= 2:
+            half = (last.shape[1] // 2, last.shape[0] // 2)
+            scale = np.divide(half, (self.width, self.height), dtype=np.float32)
+            self._levels.append((cv2.resize(last, half, interpolation=cv2.INTER_AREA), scale))
+        return self._levels[min(wanted, len(self._levels) - 1)]
 
     def resized(self, width: int, height: int) -> np.ndarray:
         pixels, _ = self.level(min(self.width / width, self.height / height) / 1.35)
@@ -100,15 +105,18 @@ class Pyramid:
 
     def cut(self, frame: np.ndarray, size: int) -> np.ndarray:
         """Return the inside of a frame as a square."""
-        pixels, scale = self.level(float(sizes(frame)) / size)
-        centre, along, across = frame * scale
-        start = centre - (along + across) * (1 - 1 / size) - 0.5
-        matrix = np.stack([along * 2 / size, across * 2 / size, start], axis=1)
+        (x, y), along, across = frame.tolist()
+        pixels, scale = self.level(2 * math.sqrt(math.hypot(*along) * math.hypot(*across)) / size)
+        rows = [
+            [2 * s * a / size, 2 * s * b / size, s * (c - (a + b) * (1 - 1 / size)) - 0.5]
+            for s, c, a, b in zip(scale.tolist(), (x, y), along, across, strict=True)
+        ]
+        matrix = np.array(rows)
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(pixels, matrix, (size, size), None, flags, cv2.BORDER_REPLICATE)
 
     def sample(self, points: np.ndarray, step: float) -> np.ndarray:
         """Return the colours at a (height, width, 2) grid of points about `step` apart."""
         pixels, scale = self.level(step)
-        grid = (points * scale - 0.5).astype(np.float32)
+        grid = cv2.transform(points, np.array([[scale[0], 0, -0.5], [0, scale[1], -0.5]]))
         return cv2.remap(pixels, grid, None, cv2.INTER_LINEAR, None, self._border, self._mount)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from tcc_keras.geometry import ACROSS, ALONG, CENTRE, Pyramid, as_cells, extents, lengths
+from tcc_keras.geometry import ACROSS, ALONG, CENTRE, Pyramid, as_cells, lengths
 
 HEIGHT = 32
 HALF_GLYPH = 11
@@ -23,6 +23,10 @@ SYMBOLS = slice(9, None)
 """The alphabet, and last "a square character"."""
 
 
+GAP = 8
+"""Between strips that are laid end to end."""
+
+_ROWS = (np.arange(HEIGHT, dtype=np.float32)[:, None] + 0.5 - HEIGHT / 2) / HALF_GLYPH
 _USUAL_WIDTH = 0.58
 """Of a line's wider letters, in shares of their frames' height."""
 
@@ -52,45 +56,43 @@ class Strip:
     @classmethod
     def through(cls, frames: np.ndarray, vertical: bool, reach: float) -> "Strip":
         """Fit a smooth path through a line's frames, and `reach` characters beyond its ends."""
-        steps = lengths(np.diff(frames[:, CENTRE], axis=0))
-        distance = np.concatenate([[0], np.cumsum(steps)])
-        frames = _smoothed(frames, distance)
-        half = lengths(frames[:, ALONG])
-        if len(frames) > 1 and distance[-1] > half.mean():
-            tangent = np.gradient(frames[:, CENTRE], axis=0)
-            frames[:, ALONG] = tangent * (half / np.maximum(lengths(tangent), 1e-6))[:, None]
-        ends = frames[[0, -1]]
-        ends[:, CENTRE] += ends[:, ALONG] * [[-1], [1]] * (1 + 2 * reach)
-        knots = np.concatenate([ends[:1], frames, ends[1:]])
-        half = lengths(knots[:, ALONG])
-        widths = (
-            lengths(np.diff(knots[:, CENTRE], axis=0)) * 2 * HALF_GLYPH / (half[1:] + half[:-1])
-        )
-        at = np.concatenate([[0], np.cumsum(widths)])
-        width = int(np.clip(4 * round(at[-1] / 4), 8, MAX_WIDTH))
-        wanted = (np.arange(width) + 0.5) * at[-1] / width
-        columns = np.stack([np.interp(wanted, at, v) for v in knots.reshape(-1, 6).T], axis=1)
-        columns = columns.reshape(width, 3, 2).astype(np.float32)
-        columns[:, ALONG] *= at[-1] / width
-        return cls(columns, vertical)
+        path = _smoothed(np.ascontiguousarray(frames, np.float64).view(complex)[..., 0])
+        knots = np.concatenate([path[:1], path, path[-1:]])
+        knots[0, CENTRE] -= (1 + 2 * reach) * knots[0, ALONG]
+        knots[-1, CENTRE] += (1 + 2 * reach) * knots[-1, ALONG]
+        half = abs(knots[:, ALONG])
+        at = _running_sum(_steps(knots) * (2 * HALF_GLYPH) / (half[1:] + half[:-1]))
+        width = min(max(4 * round(at[-1] / 4), 8), MAX_WIDTH)
+        knots[:, ALONG] *= at[-1] / width
+        wanted = np.arange(0.5, width) * (at[-1] / width)
+        columns = np.empty((width, 3), np.complex64)
+        for part in (CENTRE, ALONG, ACROSS):
+            columns[:, part] = np.interp(wanted, at, knots[:, part])
+        return cls(columns[..., None].view(np.float32), vertical)
 
     def cut(self, photo: Pyramid) -> np.ndarray:
-        rows = (np.arange(HEIGHT, dtype=np.float32) + 0.5 - HEIGHT / 2) / HALF_GLYPH
-        points = self.columns[:, CENTRE] + rows[:, None, None] * self.columns[:, ACROSS]
-        step = np.sqrt(extents(self.columns[len(self.columns) // 2]).prod()) / (2 * HALF_GLYPH)
-        return photo.sample(points, float(step))
+        columns = self.columns.view(np.complex64)[..., 0]
+        points = columns[:, CENTRE] + _ROWS * columns[:, ACROSS]
+        _, along, across = columns[len(columns) // 2].tolist()
+        return photo.sample(
+            points[..., None].view(np.float32), abs(along * across) ** 0.5 / HALF_GLYPH
+        )
 
     def network_input(self, pixels: np.ndarray) -> np.ndarray:
         """Standardise the colours, and add a channel that tells rows from columns."""
         mean, deviation = cv2.meanStdDev(pixels)
-        features = np.empty((*pixels.shape[:2], 4), np.float32)
-        features[..., :3] = (pixels - mean.T.astype(np.float32)) / float(deviation.mean() + 4)
-        features[..., 3] = 1 if self.vertical else -1
-        return features
+        (red,), (green,), (blue,) = mean.tolist()
+        gain, sense = 1 / (deviation.sum() / 3 + 4), 1 if self.vertical else -1
+        matrix = [
+            [gain, 0, 0, -gain * red],
+            [0, gain, 0, -gain * green],
+            [0, 0, gain, -gain * blue],
+            [0, 0, 0, sense],
+        ]
+        return cv2.transform(pixels.astype(np.float32), np.array(matrix))
 
-    def to_photo(self, frames: np.ndarray) -> np.ndarray:
-        """Map frames in the strip's pixels to the photo."""
-        column = np.clip(frames[:, CENTRE, 0].astype(int), 0, len(self.columns) - 1)
+    def to_photo(self, frames: np.ndarray, column: np.ndarray) -> np.ndarray:
+        """Map frames in the strip's pixels to the photo, each by a column that is near it."""
         local = frames.copy()
         local[:, CENTRE] -= np.stack([column + 0.5, np.full(len(column), HEIGHT / 2)], axis=1)
         mapped = local @ self.columns[column, 1:] / HALF_GLYPH
@@ -108,22 +110,38 @@ class Strip:
         return local
 
 
-def _smoothed(frames: np.ndarray, distance: np.ndarray) -> np.ndarray:
-    """Fit the centres with a line, or a curve where a line misses them, and the axes alike."""
-    values = frames.reshape(-1, 6).astype(np.float64)
-    t = 2 * distance / max(distance[-1], 1e-6) - 1
+def _smoothed(path: np.ndarray) -> np.ndarray:
+    """Fit the centres with a line, or a curve where a line misses them, and the axes alike.
 
-    def fit(degree: int) -> np.ndarray:
-        basis = np.vander(t, degree + 1)
-        return (basis @ np.linalg.lstsq(basis, values)[0]).reshape(-1, 3, 2)
-
-    smooth = fit(1)
-    tolerance = 0.22 * lengths(frames[:, ACROSS]).mean()
+    The frames come as complex numbers, which halves the number of NumPy calls for each line.
+    """
+    if len(path) == 1:
+        return path
+    distance = _running_sum(_steps(path))
+    t = (distance - distance.sum() / len(path)) / max(distance[-1], 1e-6)
+    smooth = path.sum(axis=0) / len(path) + t[:, None] * (t @ path / max(t @ t, 1e-12))
+    size = abs(path[:, ALONG:])
+    tolerance = 0.22 * size[:, 1].sum()
     for degree in (2, 4):
-        if len(frames) <= degree + 1 or lengths(smooth - frames)[:, CENTRE].mean() < tolerance:
+        if len(path) <= degree + 1 or abs(smooth[:, CENTRE] - path[:, CENTRE]).sum() < tolerance:
             break
-        smooth = fit(degree)
+        basis = np.vander(t, degree + 1)
+        smooth = basis @ np.linalg.lstsq(basis, path)[0]
     # A fit through frames of very different sizes can shrink to nothing at one end.
-    shrunk = lengths(smooth[:, 1:]) < 0.5 * lengths(frames[:, 1:]).min(axis=0)
-    smooth[:, 1:][shrunk] = frames[:, 1:][shrunk]
+    np.copyto(
+        smooth[:, ALONG:], path[:, ALONG:], where=abs(smooth[:, ALONG:]) < size.min(axis=0) / 2
+    )
+    half = abs(smooth[:, ALONG])
+    if distance[-1] > half.sum() / len(path):
+        centres = np.concatenate([smooth[:1, CENTRE], smooth[:, CENTRE], smooth[-1:, CENTRE]])
+        tangent = centres[2:] - centres[:-2]
+        smooth[:, ALONG] = tangent * half / np.maximum(abs(tangent), 1e-6)
     return smooth
+
+
+def _steps(path: np.ndarray) -> np.ndarray:
+    return abs(path[1:, CENTRE] - path[:-1, CENTRE])
+
+
+def _running_sum(steps: np.ndarray) -> np.ndarray:
+    return np.concatenate([[0], steps]).cumsum()

@@ -8,6 +8,10 @@ from tcc_keras.reading.recognition import Candidates
 LANGUAGE = Language()
 
 
+def corrected(candidates, language=LANGUAGE, spaces=()):
+    return correct(candidates, np.isin(np.arange(len(candidates.codes)), spaces), language, None)
+
+
 def lattice(*glyphs):
     """Each glyph is a sure character, or two characters and the first one's probability."""
     glyphs = [(glyph + "囧", 1.0) if isinstance(glyph, str) else glyph for glyph in glyphs]
@@ -26,20 +30,37 @@ def lattice(*glyphs):
         (["H", ("0O", 0.7), "T"], "HOT"),
         (["T", ("ẸE", 0.7), "A"], "TEA"),
         (["P", "H", "Ở"], "PHỞ"),
+        (["N", "G", "Ư", ("ỎỜ", 0.7), "I"], "NGƯỜI"),
+        (["O", ("FP", 0.7), "E", "N"], "OPEN"),
+        (["O", ("FP", 0.999), "E", "N"], "OFEN"),
+        (["H", "O", "T", ("ÉE", 0.9), "L"], "HOTEL"),
+        (["2", ("4A", 0.7), "H"], "24H"),
     ],
 )
 def test_context_settles_only_doubt(glyphs, text):
-    assert correct(lattice(*glyphs), LANGUAGE, None).text == text
+    assert corrected(lattice(*glyphs)).text == text
 
 
 def test_a_lexicon_wins_doubtful_glyphs_and_does_not_leak():
     doubtful = lattice(("曉饒", 0.8), "鑫")
-    assert correct(doubtful, LANGUAGE.preferring(["饒鑫"]), None).text == "饒鑫"
-    assert correct(doubtful, LANGUAGE, None).text == "曉鑫"
+    assert corrected(doubtful, LANGUAGE.preferring(["饒鑫"])).text == "饒鑫"
+    assert corrected(doubtful).text == "曉鑫"
 
 
 @pytest.mark.parametrize(
-    ("row", "reverse"), [("行銀灣臺", True), ("臺灣銀行", False), ("鑫饒", False)]
+    ("row", "reverse"),
+    [("行銀灣臺", True), ("臺灣銀行", False), ("鑫饒", False), ("館麵鑫饒", True)],
 )
 def test_a_row_is_reversed_only_on_evidence(row, reverse):
-    assert correct(lattice(*row), LANGUAGE, None).reverse == reverse
+    assert corrected(lattice(*row)).reverse == reverse
+
+
+def test_a_lexicon_outweighs_the_word_lists():
+    doubtful = lattice("O", ("FP", 0.7), "E", "N")
+    assert corrected(doubtful, LANGUAGE.preferring(["OFEN"])).text == "OFEN"
+
+
+def test_a_clear_syllable_vouches_for_the_marks_of_its_neighbour():
+    doubtful = ["C", ("ÁA", 0.5), "T"]
+    assert corrected(lattice(*doubtful)).text == "CAT"
+    assert corrected(lattice(*"BIỂN", *doubtful), spaces=[4]).text == "BIỂNCÁT"

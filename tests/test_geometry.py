@@ -33,7 +33,7 @@ def test_a_strip_squares_its_glyphs_and_maps_them_back(frame, count):
     seen = strip.from_photo(line)
     np.testing.assert_allclose(seen[:, 0, 1], HEIGHT / 2, atol=0.1)
     np.testing.assert_allclose(seen[:, 1:], [HALF_GLYPH * np.eye(2)] * count, atol=0.4)
-    np.testing.assert_allclose(strip.to_photo(seen), line, atol=0.05)
+    np.testing.assert_allclose(strip.to_photo(seen, seen[:, 0, 0].astype(int)), line, atol=0.05)
 
 
 def test_a_cut_is_pixel_exact():

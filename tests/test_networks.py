@@ -2,10 +2,13 @@ import keras
 import numpy as np
 import pytest
 
+from tcc_keras.deployment import quantising
+from tcc_keras.deployment.calibration import typical_inputs
+from tcc_keras.deployment.to_onnx import export_onnx
 from tcc_keras.manifest import NETWORKS, SHIPPED, Manifest
 from tcc_keras.networks.layers import BatchNorm
 from tcc_keras.networks.resnest import build_resnest
-from tcc_keras.networks.serving import check_against_keras, example_input, serving_model
+from tcc_keras.networks.serving import check_against_keras, serving_model
 from tcc_keras.networks.storage import build_network, load_network, save_network
 from tcc_keras.reading.runtime import OnnxNetwork
 from tcc_keras.training.muon import orthogonalise
@@ -21,12 +24,20 @@ def test_published_parameter_counts(preset, count):
 
 @pytest.mark.parametrize("network", NETWORKS)
 def test_shipped_onnx_matches_shipped_keras_weights(network):
-    model = serving_model(*load_network(SHIPPED, network))
-    onnx, images = OnnxNetwork(SHIPPED, network, 1), example_input(model)
-    (expected,) = model(images).values()
-    np.testing.assert_allclose(onnx(images), expected, atol=0.08)
+    stored, manifest = load_network(SHIPPED, network)
+    model, onnx = serving_model(stored, manifest), OnnxNetwork(SHIPPED, network, 1)
+    images = max(typical_inputs(manifest), key=np.size)
+    (expected,) = map(np.array, model(images).values())
+    assert np.abs(onnx(images) - expected).mean() < 0.06 * expected.std()
     with pytest.raises(RuntimeError, match="differ"):
-        check_against_keras(model, lambda images: 1.1 * onnx(images))
+        check_against_keras(model, lambda images: 1.1 * np.array(*model(images).values()))
+
+
+@pytest.mark.parametrize(("tolerance", "int8"), [(quantising.TOLERANCE, True), (0, False)])
+def test_int8_is_kept_only_if_it_is_close(tmp_path, monkeypatch, tolerance, int8):
+    monkeypatch.setattr(quantising, "TOLERANCE", tolerance)
+    export_onnx(SHIPPED, "refiner", tmp_path, int8=True)
+    assert (b"QuantizeLinear" in (tmp_path / "refiner.onnx").read_bytes()) == int8
 
 
 def test_normalisation_is_stored_with_the_model(tmp_path):

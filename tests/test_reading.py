@@ -10,7 +10,11 @@ from helpers import photo_of
 from PIL import Image
 
 from tcc_keras import InputError, Reader
+from tcc_keras.characters import ALPHABET
+from tcc_keras.geometry import Pyramid, box_frame
 from tcc_keras.manifest import SHIPPED
+from tcc_keras.reading.linking import Proposal
+from tcc_keras.reading.refinement import Run
 from tcc_keras.synthesis.plain_signs import plain_sign
 
 
@@ -47,14 +51,16 @@ def test_each_direction(reader, written, layout, text, direction):
         "台双麵",
         "COFFEE SHOP",
         "TEL 2345 6789",
-        "茶",
+        "PHỞ BÒ ĐẶC BIỆT",
+        "Cơm tấm Sài Gòn",
+        "NGUYỄN ẨM THỰC",
     ],
 )
 def test_scripts_are_read_as_written(reader, text):
     assert reader.read(photo_of(text, gap=0.02)).text == text
 
 
-@pytest.mark.parametrize("glyph", "0茶")
+@pytest.mark.parametrize("glyph", "一0茶")
 def test_a_lone_glyph(reader, glyph):
     assert reader.read(photo_of(glyph)).text == glyph
 
@@ -104,6 +110,13 @@ def test_a_tight_crop(reader, layout, mode):
     )
 
 
+@pytest.mark.parametrize("turns", [1, 3])
+def test_a_crop_of_letters_on_their_side(reader, turns):
+    sign = plain_sign("HOTEL PLAZA")
+    crop = np.array(sign.crop((26, 22, sign.width - 26, 76)))
+    assert reader.read(np.rot90(crop, turns), "line").text == "HOTEL PLAZA"
+
+
 @pytest.mark.parametrize("turns", [1, 2, 3])
 def test_a_photo_on_its_side(reader, turns):
     photo = np.array(photo_of("海鮮熱炒餐廳"))
@@ -122,6 +135,14 @@ def test_a_character_crop_keeps_its_candidates(reader):
 
 def test_colours_of_equal_brightness(reader):
     assert reader.read(photo_of("生鮮超市", ink="#ff2020", board="#00a000")).text == "生鮮超市"
+
+
+def test_a_character_that_was_cut_in_two_is_rejoined(reader):
+    photo = Pyramid(np.array(plain_sign("明天", gap=0)))
+    frames = np.array([box_frame(a, 24, b, 72) for a, b in ((24, 44), (44, 72), (72, 120))])
+    symbols = np.eye(len(ALPHABET) + 1)[[ALPHABET.index("B"), ALPHABET.index("A"), -1]] * 0.6
+    run = Run(frames, np.ones(3), symbols, *np.zeros((2, 3)), Proposal(frames, False, 1, 1))
+    assert [reading.choice.text for reading in reader._readings(photo, [run])] == ["明天"]
 
 
 def test_a_forced_direction():

@@ -14,6 +14,7 @@ from tcc_keras.characters import with_alphabet
 from tcc_keras.glyphs.atlas import build_atlas
 from tcc_keras.glyphs.fonts import find_faces
 from tcc_keras.glyphs.packing import save_pack
+from tcc_keras.manifest import Manifest
 from tcc_keras.networks import resnest
 from tcc_keras.networks.layers import InkOnPaper
 from tcc_keras.networks.storage import load_network
@@ -72,6 +73,22 @@ def test_a_run_never_takes_another_runs_folder(tmp_path, monkeypatch):
     )
     with pytest.raises(InputError, match="another steps"), claimed(folder, second):
         pass
+
+
+def test_a_refiner_goes_on_at_the_depth_that_it_has(tmp_path):
+    Manifest("refiner", "compact", 256).write(tmp_path)
+    assert load_recipe("refiner", init=tmp_path).preset == "compact"
+    copied = toy_recipe(tmp_path, network="refiner", preset="compact", size=64, init="shipped")
+    assert load_recipe(str(copied)).preset == "deep"
+
+
+def test_a_run_resumes_from_its_own_recipe_when_its_start_is_gone(tmp_path):
+    recipe = load_recipe(str(toy_recipe(tmp_path, steps=2)))
+    weights = train(recipe, tmp_path, find_hardware(None)).get_weights()
+    stored = recipe.model_dump(mode="json", exclude={"close_up_share", "near_misses"})
+    (tmp_path / "recipe.json").write_text(json.dumps(stored | {"init": "gone"}))
+    resumed = train(load_recipe(str(tmp_path / "recipe.json")), tmp_path, find_hardware(None))
+    np.testing.assert_equal(resumed.get_weights(), weights)
 
 
 def test_a_toy_network_learns_on_two_devices_and_reads(tmp_path):
@@ -186,6 +203,7 @@ def test_the_locators_learn_from_generated_and_real_scenes(tmp_path, reader, net
     photo_of("中山茶水").save(tmp_path / "a.png")
     (tmp_path / "a.jsonl").write_text(json.dumps(reader.read(tmp_path / "a.png").to_dict()))
     settings = {"size": 96, "batch": 2, "steps": 280, "data": [str(tmp_path / "a.jsonl")]}
+    settings["close_up_share"] = 0.5 * (network == "refiner")
     train(
         load_recipe(str(toy_recipe(tmp_path, network=network, **settings))),
         tmp_path,

@@ -13,7 +13,8 @@ from tcc_keras.reading.words import favour_words
 LANGUAGE_WEIGHT = 0.8
 CLEAR = 0.995
 """A glyph this likely from the picture alone is never overwritten."""
-REVERSAL_MARGIN = 3.0
+REVERSAL_MARGIN = 2.5
+ENDS_WEIGHT = 0.7
 
 SQUARE, DIGIT, UPPER, LOWER, MARK = range(5)
 # The lift from each kind of glyph (row) to the next. It settles 一 and -, 口 and 0, O and 0.
@@ -53,9 +54,12 @@ def correct(
     )
     if reverse is None and (len(odds) < 2 or (kinds[:, 0] != SQUARE).any()):
         reverse = False
-    directions = (False, True) if reverse is None else (reverse,)
-    choices = [_decode(candidates, odds, kinds, language, direction) for direction in directions]
-    best = max(choices, key=lambda choice: choice.fluency - REVERSAL_MARGIN * choice.reverse)
+    best = _decode(candidates, odds, kinds, language, bool(reverse))
+    if reverse is None:
+        backwards = _decode(candidates, odds, kinds, language, True)
+        ends = ENDS_WEIGHT * language.runs_onwards(best.text)
+        if backwards.fluency - best.fluency - ends > REVERSAL_MARGIN:
+            best = backwards
     return replace(best, fluency=best.fluency + word_lift)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -38,6 +39,10 @@ class Cells:
     frames: np.ndarray
     scores: np.ndarray
     levels: list[Level]
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return sizes(self.frames)
 
 
 def detect(detector: Network, photo: Pyramid, megapixels: float) -> Cells:

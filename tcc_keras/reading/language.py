@@ -2,6 +2,7 @@
 
 import copy
 import unicodedata
+import zlib
 from collections.abc import Iterable
 from functools import cache
 from itertools import pairwise
@@ -16,6 +17,11 @@ LEXICON_LIFT = 6.0
 ADDED_COUNT = 10
 """In a million: how common a character is taken to be if a user added it."""
 _SMOOTHING = 3.0
+
+
+def is_held_out(name: str) -> bool:
+    """One restaurant in ten is left out of the model, to measure it on unseen names."""
+    return zlib.crc32(name.encode()) % 10 == 0
 
 
 def pair_keys(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -45,6 +51,7 @@ class Language:
         with np.load(PATH) as stored:
             self._keys = pair_keys(stored["first"], stored["second"])
             self._lifts, self._unseen = stored["lifts"], stored["unseen"]
+            self._closing = stored["closing"]
         self._lexicon = np.zeros(0, np.int64)
 
     def preferring(self, lexicon: Iterable[str]) -> "Language":
@@ -53,6 +60,11 @@ class Language:
         other = copy.copy(self)
         other._lexicon = np.union1d(self._lexicon, pair_keys(pairs[::2], pairs[1::2]))
         return other
+
+    def runs_onwards(self, text: str) -> float:
+        """Return the log odds that a line runs as given, by its two ends: 店 closes, 老 opens."""
+        first, last = self._closing.take(code_points(text[0] + text[-1]), mode="clip")
+        return float(last - first)
 
     def lifts(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """Take code points that broadcast."""

@@ -2,7 +2,16 @@
 
 import numpy as np
 
-from tcc_keras.geometry import ALONG, CENTRE, Pyramid, box_frame, extents, swap_axes
+from tcc_keras.geometry import (
+    ALONG,
+    CENTRE,
+    Pyramid,
+    box_frame,
+    extents,
+    lengths,
+    off_centre,
+    swap_axes,
+)
 from tcc_keras.reading.linking import Proposal
 from tcc_keras.reading.refinement import Run, refine
 from tcc_keras.reading.runtime import Network
@@ -12,30 +21,48 @@ FILL = 0.88
 """How much of a crop's breadth its glyphs usually take."""
 STRETCHES = (0.5, 1.0, 2.0)
 FLUENCY_WEIGHT = 0.03
+SLOPE = 0.4
+DOUBTFUL = 0.6
+"""The merit below which a crop may not be upright."""
 
 
-def guesses(refiner: Network, photo: Pyramid) -> list[Run]:
-    """Refine the crop as a row and as a column, of narrow, square and wide glyphs."""
-    whole, runs = box_frame(0, 0, photo.width, photo.height), []
-    for vertical in (False, True):
-        centre, along, across = swap_axes(whole) if vertical else whole
-        aspect = np.abs(along).sum() / np.abs(across).sum()
+def guesses(refiner: Network, photo: Pyramid, *, turned: bool = False) -> list[Run]:
+    """Refine the crop as a row and as a column, of narrow, square and wide glyphs.
+
+    With `turned`, refine it instead as a row that slopes or lies on its side.
+    """
+    whole = box_frame(0, 0, photo.width, photo.height)
+    views = (
+        [(view, False) for view in _turned(whole)]
+        if turned
+        else [(whole, False), (swap_axes(whole), True)]
+    )
+    proposals = []
+    for (centre, along, across), vertical in views:
         for stretch in STRETCHES:
-            count = aspect / stretch
-            if count < 0.7:
-                continue
-            spread, cell = along * max(1 - 1 / count, 0), FILL * along / count
-            frames = np.array([[centre + side * spread, cell, FILL * across] for side in (-1, 1)])
-            run = _within(refine(refiner, photo, Proposal(frames, vertical, 1, 1), 0.6), photo)
-            if len(run):
-                runs.append(_within(refine(refiner, photo, run.as_proposal(), 1.2), photo))
-    return [run for run in runs if len(run)]
+            count = lengths(along) / lengths(across) / stretch
+            if count >= 0.7:
+                spread, cell = along * max(1 - 1 / count, 0), FILL * along / count
+                frames = np.array([[centre + s * spread, cell, FILL * across] for s in (-1, 1)])
+                proposals.append(Proposal(frames, vertical, 1, 1))
+    first = _within(refine(refiner, photo, proposals, 0.6), photo)
+    return _within(refine(refiner, photo, [run.as_proposal() for run in first], 1.2), photo)
 
 
-def _within(run: Run, photo: Pyramid) -> Run:
-    axis = int(run.proposal.vertical)
-    centres, margin = run.frames[:, CENTRE, axis], 0.4 * run.frames[:, ALONG, axis]
-    return run[(centres > margin) & (centres < (photo.width, photo.height)[axis] - margin)]
+def _turned(whole: np.ndarray) -> list[np.ndarray]:
+    centre, right, down = whole
+    sloping = [np.array([centre, right + s * SLOPE * down, (1 - SLOPE) * down]) for s in (-1, 1)]
+    lying = [np.array([centre, s * down, -s * right]) for s in (-1, 1)]
+    return lying if lengths(down) > 1.2 * lengths(right) else sloping
+
+
+def _within(runs: list[Run], photo: Pyramid) -> list[Run]:
+    whole, kept = box_frame(0, 0, photo.width, photo.height), []
+    for run in runs:
+        ends = run.frames[:, CENTRE] + 0.4 * run.frames[:, ALONG] * [[[-1]], [[1]]]
+        if (inside := off_centre(whole, ends).max(axis=0, initial=0) < 1).any():
+            kept.append(run[inside])
+    return kept
 
 
 def merit(reading: Reading, photo: Pyramid) -> float:

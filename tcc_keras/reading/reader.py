@@ -122,8 +122,15 @@ class Reader:
         return lines
 
     def _line(self, photo: Pyramid) -> list[Line]:
-        readings = self._readings(photo, line_crops.guesses(self._refiner, photo))
-        best = max(readings, key=lambda reading: line_crops.merit(reading, photo), default=None)
+        best, most = None, -np.inf
+        for turned in (False, True):
+            for reading in self._readings(
+                photo, line_crops.guesses(self._refiner, photo, turned=turned)
+            ):
+                if (merit := line_crops.merit(reading, photo)) > most:
+                    best, most = reading, merit
+            if most > line_crops.DOUBTFUL:
+                break
         return [to_line(best, photo)] if best else []
 
     def _character(self, photo: Pyramid) -> list[Line]:
@@ -133,8 +140,8 @@ class Reader:
 
     def _readings(self, photo: Pyramid, runs: list[Run]) -> list[Reading]:
         readings = []
-        runs = [rejoined(run, self._recogniser, photo) for run in runs]
-        for run, candidates in zip(runs, self._recogniser.read_runs(photo, runs), strict=True):
+        reads = self._recogniser.read_runs(photo, runs)
+        for run, candidates in rejoined(reads, self._recogniser, photo):
             real = real_glyphs(run, candidates)
             if not len(real):
                 continue

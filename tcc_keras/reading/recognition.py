@@ -29,6 +29,13 @@ class Candidates:
     def __getitem__(self, glyphs: np.ndarray | slice) -> "Candidates":
         return Candidates(self.codes[glyphs], self.probabilities[glyphs], self.nothing[glyphs])
 
+    def __add__(self, other: "Candidates") -> "Candidates":
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return Candidates(*map(np.concatenate, pairs))
+
+
+Read = tuple[Run, Candidates]
+
 
 def class_prior(classes: str) -> np.ndarray:
     """Return what to add to the recogniser's logits, which take all classes as equally common."""
@@ -49,34 +56,34 @@ class Recogniser:
 
     def read_crop(self, photo: Pyramid, frame: np.ndarray) -> Candidates:
         odds = np.zeros((1, len(self.characters)), np.float32)
-        odds[:, : len(self._prior) - 1] = self._classify(photo, frame[None], reject=False)[:, :-1]
+        odds[:, : len(self._prior) - 1] = self._classify(photo, frame[None], tight=False)[:, :-1]
         return self._best(odds)
 
     def sureness(self, photo: Pyramid, frames: np.ndarray) -> np.ndarray:
         """Return the probability of each frame's likeliest square character."""
-        return self._classify(photo, frames, reject=True)[:, self._square].max(axis=1, initial=0)
+        return self._classify(photo, frames)[:, self._square].max(axis=1, initial=0)
 
-    def read_runs(self, photo: Pyramid, runs: list[Run]) -> list[Candidates]:
+    def read_runs(self, photo: Pyramid, runs: list[Run]) -> list[Read]:
         if not sum(map(len, runs)):
             return []
         frames = np.concatenate(
             [swap_axes(r.frames) if r.proposal.vertical else r.frames for r in runs]
         )
-        frames[:, 1:] *= MARGIN
         symbols = np.concatenate([run.symbols for run in runs])
         starts = range(0, len(frames), _BATCH)
         parts = [self._read(photo, frames[i : i + _BATCH], symbols[i : i + _BATCH]) for i in starts]
-        fields = zip(*((p.codes, p.probabilities, p.nothing) for p in parts), strict=True)
-        candidates = Candidates(*map(np.concatenate, fields))
+        candidates = sum(parts[1:], parts[0])
         ends = np.cumsum([len(run) for run in runs])
-        return [candidates[end - len(run) : end] for run, end in zip(runs, ends, strict=True)]
+        return [
+            (run, candidates[end - len(run) : end]) for run, end in zip(runs, ends, strict=True)
+        ]
 
     def _read(self, photo: Pyramid, frames: np.ndarray, symbols: np.ndarray) -> Candidates:
         odds = np.zeros((len(frames), len(self.characters)), np.float32)
         # The recogniser sees more detail than the refiner, so it gets more than its share.
         square = np.sqrt(symbols[:, -1:]) * (symbols[:, -1:] > 0.02)
         if len(maybe := np.flatnonzero(square)):
-            classified = self._classify(photo, frames[maybe], reject=True)
+            classified = self._classify(photo, frames[maybe])
             odds[maybe, : len(self._prior) - 1] = classified[:, :-1] * square[maybe]
         # Allowed symbols take up some of what the others had, so that O can become 0.
         spelled = symbols[:, :-1] * self._allowed[self._spelled]
@@ -84,8 +91,10 @@ class Recogniser:
         odds[:, self._spelled] += spelled / np.sqrt(share + 1e-6)[:, None].clip(max=1)
         return self._best(odds / (symbols[:, :-1].sum(axis=1, keepdims=True) + square))
 
-    def _classify(self, photo: Pyramid, frames: np.ndarray, *, reject: bool) -> np.ndarray:
-        prior = self._prior if reject else np.append(self._prior[:-1], np.float32(-1e4))
+    def _classify(self, photo: Pyramid, frames: np.ndarray, *, tight: bool = True) -> np.ndarray:
+        """Tight frames are the networks' own. A user's crop has a margin, and is no clutter."""
+        prior = self._prior if tight else np.append(self._prior[:-1], np.float32(-1e4))
+        frames = frames * [[1], [MARGIN], [MARGIN]] if tight else frames
         crops = np.array([photo.cut(frame, self._network.manifest.size) for frame in frames])
         return softmax(self._network(crops) + prior)
 

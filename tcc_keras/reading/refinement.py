@@ -1,11 +1,13 @@
 """Turning proposed lines into runs of placed glyphs, with the refiner."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
 from tcc_keras import maps, strips
-from tcc_keras.geometry import ACROSS, ALONG, CENTRE, Pyramid, lengths, to_local
+from tcc_keras.geometry import ACROSS, ALONG, CENTRE, Pyramid, lengths, off_centre
 from tcc_keras.reading.linking import Proposal
 from tcc_keras.reading.runtime import Network, softmax
 from tcc_keras.strips import Strip
@@ -14,7 +16,10 @@ THRESHOLD = 0.4
 NEW_LINE_THRESHOLD = 0.55
 NEW_WORD_THRESHOLD = 0.5
 EXTENSION_THRESHOLD = 0.78
-REACHES = (1.4, 0.7)
+FAINTEST = 0.55
+APART = 0.62
+BATCH_WIDTH = 2048
+FIRST_REACH, SECOND_REACH = 1.4, 0.7
 """How many characters beyond a proposal's ends the refiner looks, in each pass."""
 
 
@@ -34,8 +39,16 @@ class Run:
         return len(self.frames)
 
     def __getitem__(self, glyphs: np.ndarray | slice) -> "Run":
-        arrays = self.frames, self.heat, self.symbols, self.new_line, self.new_word
-        frames, heat, symbols, new_line, new_word = (array[glyphs] for array in arrays)
+        return self._with(array[glyphs] for array in self._arrays())
+
+    def __add__(self, other: "Run") -> "Run":
+        return self._with(map(np.concatenate, zip(self._arrays(), other._arrays(), strict=True)))
+
+    def _arrays(self) -> tuple[np.ndarray, ...]:
+        return self.frames, self.heat, self.symbols, self.new_line, self.new_word
+
+    def _with(self, arrays: Iterable[np.ndarray]) -> "Run":
+        frames, heat, symbols, new_line, new_word = arrays
         return Run(frames, heat, symbols, new_line, new_word, self.proposal)
 
     @property
@@ -47,52 +60,84 @@ class Run:
         return replace(self.proposal, frames=cells)
 
 
-def refine(refiner: Network, photo: Pyramid, proposal: Proposal, reach: float) -> Run:
-    strip = Strip.through(proposal.frames, proposal.vertical, reach)
-    answers = refiner(strip.network_input(strip.cut(photo))[None])[0]
-    x = (np.arange(len(answers)) + 0.5) * strips.STRIDE
-    points = np.stack([x, np.full_like(x, strips.HEIGHT / 2)], axis=1)
-    frames = maps.decode_frames(answers[:, strips.GEOMETRY], points)
-    peaks = _peaks(answers[:, strips.HEAT], frames)
+def refine(refiner: Network, photo: Pyramid, proposals: list[Proposal], reach: float) -> list[Run]:
+    """Return a run for each proposal. Their strips go through the network end to end."""
+    runs: list[Run] = []
+    batch: list[tuple[Proposal, Strip]] = []
+    width = 0
+    for proposal in proposals:
+        batch.append((proposal, strip := Strip.through(proposal.frames, proposal.vertical, reach)))
+        width += len(strip.columns) + strips.GAP
+        if width > BATCH_WIDTH or proposal is proposals[-1]:
+            runs += _refine_batch(refiner, photo, batch, width)
+            batch, width = [], 0
+    return runs
+
+
+def _refine_batch(
+    refiner: Network, photo: Pyramid, batch: list[tuple[Proposal, Strip]], width: int
+) -> list[Run]:
+    images = np.zeros((1, strips.HEIGHT, width, 4), np.float32)
+    whole, starts = Strip(np.zeros((width, 3, 2), np.float32), False), [0]
+    for _, strip in batch:
+        span = slice(starts[-1], starts[-1] + len(strip.columns))
+        images[0, :, span] = strip.network_input(strip.cut(photo))
+        whole.columns[span] = strip.columns
+        starts.append(span.stop + strips.GAP)
+    answers = refiner(images)[0]
+    in_strip = whole.columns[:: strips.STRIDE, ACROSS].any(axis=1)
+    peaks, frames = _peaks(answers, answers[:, strips.HEAT] * in_strip)
     found = answers[peaks]
-    return Run(
-        strip.to_photo(frames[peaks]),
+    glyphs = Run(
+        whole.to_photo(frames, peaks * strips.STRIDE),
         found[:, strips.HEAT],
         softmax(found[:, strips.SYMBOLS]),
         found[:, strips.NEW_LINE],
         found[:, strips.NEW_WORD] > NEW_WORD_THRESHOLD,
-        proposal,
+        batch[0][0],
     )
+    bounds = pairwise(np.searchsorted(peaks * strips.STRIDE, starts).tolist())
+    return [
+        replace(glyphs[first:last], proposal=proposal)
+        for (proposal, _), (first, last) in zip(batch, bounds, strict=True)
+    ]
 
 
-def _peaks(heat: np.ndarray, frames: np.ndarray) -> np.ndarray:
-    """Non-maximum suppression along the line."""
+def _peaks(answers: np.ndarray, heat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the places and frames that non-maximum suppression along the line keeps."""
     padded = np.concatenate([[0], heat, [0]])
     peaks = np.flatnonzero((heat > THRESHOLD) & (heat >= padded[:-2]) & (heat >= padded[2:]))
+    points = np.stack([(peaks + 0.5) * strips.STRIDE, np.full(len(peaks), strips.HEIGHT / 2)], 1)
+    frames = maps.decode_frames(answers[peaks, strips.GEOMETRY], points)
     centres, halves = frames[:, CENTRE, 0].tolist(), frames[:, ALONG, 0].tolist()
-    kept: list[int] = []
-    for peak in peaks[np.argsort(-heat[peaks])].tolist():
-        if all(abs(centres[peak] - centres[k]) > 0.62 * (halves[peak] + halves[k]) for k in kept):
-            kept.append(peak)
-    return np.array(sorted(kept), int)
+    kept: set[int] = set()
+    for i in np.argsort(-heat[peaks]).tolist():
+        rivals = kept.intersection(range(i - 5, i + 6))
+        if all(abs(centres[i] - centres[k]) > APART * (halves[i] + halves[k]) for k in rivals):
+            kept.add(i)
+    return peaks[sorted(kept)], frames[sorted(kept)]
 
 
 def refine_all(refiner: Network, photo: Pyramid, proposals: list[Proposal]) -> list[Run]:
     """Refine, join the pieces of a line that turn out to meet, and refine the better guesses."""
-    for reach in REACHES:
-        runs = [run for p in proposals for run in _own_lines(refine(refiner, photo, p, reach))]
-        proposals = _joined([run.as_proposal() for run in runs])
-    return runs
+
+    def lines(proposals: list[Proposal], reach: float) -> list[Run]:
+        runs = refine(refiner, photo, proposals, reach)
+        return [line for run in runs if len(run) for line in _own_lines(run)]
+
+    first = lines(proposals, FIRST_REACH)
+    return lines(_joined([run.as_proposal() for run in first]), SECOND_REACH)
 
 
 def _own_lines(run: Run) -> list[Run]:
     """Split a run where new lines begin, and keep what was proposed or clearly continues it."""
-    inside = np.abs(to_local(run.proposal.frames, run.frames[:, None, CENTRE])).max(axis=2) < 1
-    starts = np.flatnonzero(run.new_line[1:] > NEW_LINE_THRESHOLD) + 1
+    inside = (off_centre(run.proposal.frames, run.frames[:, None, CENTRE]).min(axis=1) < 1).tolist()
+    heat, new_line = run.heat.tolist(), run.new_line.tolist()
+    starts = [i for i in range(1, len(run)) if new_line[i] > NEW_LINE_THRESHOLD]
     lines = []
-    for part in np.split(np.arange(len(run)), starts):
-        if inside[part].any():
-            firm = part[inside[part].any(axis=1) | (run.heat[part] > EXTENSION_THRESHOLD)]
+    for start, end in pairwise([0, *starts, len(run)]):
+        if any(inside[start:end]) and max(heat[start:end]) > FAINTEST:
+            firm = [i for i in range(start, end) if inside[i] or heat[i] > EXTENSION_THRESHOLD]
             lines.append(run[firm[0] : firm[-1] + 1])
     return lines
 
@@ -100,22 +145,22 @@ def _own_lines(run: Run) -> list[Run]:
 def _joined(proposals: list[Proposal]) -> list[Proposal]:
     """Merge each proposal into an earlier one whose last glyph it shares."""
     merged: list[Proposal] = []
+    ends = np.zeros((len(proposals), 3, 2), np.float32)
     for proposal in sorted(proposals, key=lambda p: p.frames[0, CENTRE, int(p.vertical)]):
-        ends = np.array([other.frames[-1] for other in merged]).reshape(-1, 3, 2)
-        local = np.abs(to_local(ends[:, None], proposal.frames[:, CENTRE]))
-        ratio = lengths(ends[:, None, ACROSS]) / lengths(proposal.frames[:, ACROSS])
-        same = (local.max(axis=2) < 0.4) & (np.abs(np.log(ratio)) < 0.3)
-        for number in np.flatnonzero(same.any(axis=1)):
+        apart = off_centre(ends[: len(merged), None], proposal.frames[:, CENTRE])
+        for number, glyph in zip(*np.nonzero(apart < 0.4), strict=True):
             other = merged[number]
-            if other.vertical == proposal.vertical:
-                rest = proposal.frames[local[number, :, 0].argmin() + 1 :]
+            ratio = lengths(ends[number, ACROSS]) / lengths(proposal.frames[glyph, ACROSS])
+            if other.vertical == proposal.vertical and 0.74 < ratio < 1.35:
                 merged[number] = Proposal(
-                    np.concatenate([other.frames, rest]),
+                    np.concatenate([other.frames, proposal.frames[glyph + 1 :]]),
                     other.vertical,
                     max(other.heat, proposal.heat),
                     max(other.linkage, proposal.linkage),
                 )
+                ends[number] = merged[number].frames[-1]
                 break
         else:
+            ends[len(merged)] = proposal.frames[-1]
             merged.append(proposal)
     return merged

@@ -1,34 +1,84 @@
-"""A second look at narrow glyphs that may be the parts of one character, as 15 is of 巧."""
+"""A second look at doubtful glyphs that may be the parts of one character, as 15 is of 巧."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
-from tcc_keras.geometry import ACROSS, ALONG, CENTRE, Pyramid, lengths, swap_axes
-from tcc_keras.reading.recognition import MARGIN, Recogniser
+from tcc_keras.characters import is_square
+from tcc_keras.geometry import ACROSS, ALONG, CENTRE, Pyramid, lengths
+from tcc_keras.reading.recognition import Candidates, Read, Recogniser
 from tcc_keras.reading.refinement import Run
 
-SURE = 0.9
+MOST_PARTS = 4
+DOUBTFUL = 0.8
+SURE_AMONG_SQUARES, SURE_AMONG_LETTERS = 0.4, 0.9
+WIDTHS = (0.7, 1.35)
+"""Of a whole character, in widths of the line's others."""
 
 
-def rejoined(run: Run, recogniser: Recogniser, photo: Pyramid) -> Run:
-    """Join two or three narrow glyphs that fill one square, if the recogniser is sure of it."""
-    if run.square.all() or not run.square.any():
-        return run
-    usual = np.median(lengths(run.frames[run.square, ALONG]))
-    edges = np.flatnonzero(np.diff(np.concatenate([[True], run.square, [True]])))
-    frames, symbols, kept = run.frames.copy(), run.symbols.copy(), np.ones(len(run), bool)
-    for start, end in edges.reshape(-1, 2):
-        first, last = frames[start], frames[end - 1]
-        left, right = first[CENTRE] - first[ALONG], last[CENTRE] + last[ALONG]
-        whole = np.array([left + right, right - left, first[ACROSS] + last[ACROSS]]) / 2
-        if not (2 <= end - start <= 3 and 0.7 < lengths(whole[ALONG]) / usual < 1.3):
-            continue
-        upright = swap_axes(whole) if run.proposal.vertical else whole
-        spelled = symbols[start:end].max(axis=1).prod()
-        if recogniser.sureness(photo, upright[None] * [[1], [MARGIN], [MARGIN]])[0] > max(
-            SURE, spelled
+def rejoined(reads: list[Read], recogniser: Recogniser, photo: Pyramid) -> list[Read]:
+    """Join neighbours that fill one square, where the recogniser is surer of the whole."""
+    spans = [_doubtful_spans(*read) for read in reads]
+    asked = [number for number, found in enumerate(spans) if len(found)]
+    wholes = [_wholes(reads[number][0], spans[number]) for number in asked]
+    reads = list(reads)
+    for number, whole in zip(asked, recogniser.read_runs(photo, wholes), strict=True):
+        reads[number] = _with_wholes(reads[number], whole, spans[number])
+    return reads
+
+
+def _sureness(run: Run, candidates: Candidates) -> np.ndarray:
+    return candidates.probabilities[:, 0] * np.minimum(run.heat / 0.8, 1)
+
+
+def _doubtful_spans(run: Run, candidates: Candidates) -> np.ndarray:
+    """Return the (spans, 2) first and last glyphs of what could be one character."""
+    sureness, halves = _sureness(run, candidates), lengths(run.frames[:, ALONG])
+    if len(run) < 2 or sureness.prod() > DOUBTFUL:
+        return np.zeros((0, 2), int)
+    square = run.square
+    if square.any():
+        usual = np.average(halves[square], weights=(sureness * halves)[square] ** 2 + 1e-9)
+    else:
+        usual = lengths(run.frames[:, ACROSS]).mean()
+    centres = np.append(0, lengths(np.diff(run.frames[:, CENTRE], axis=0)).cumsum())
+    starts, ends, sure = (centres - halves).tolist(), (centres + halves).tolist(), sureness.tolist()
+    spans = [
+        (first, last)
+        for first in range(len(run))
+        for last in range(first + 1, min(first + MOST_PARTS, len(run)))
+        if WIDTHS[0] < (ends[last] - starts[first]) / (2 * usual) < WIDTHS[1]
+        and math.prod(sure[first : last + 1]) < DOUBTFUL
+    ]
+    return np.array(spans, int).reshape(-1, 2)
+
+
+def _wholes(run: Run, spans: np.ndarray) -> Run:
+    first, last = run.frames[spans.T]
+    start, end = first[:, CENTRE] - first[:, ALONG], last[:, CENTRE] + last[:, ALONG]
+    frames = np.stack([start + end, end - start, first[:, ACROSS] + last[:, ACROSS]], axis=1) / 2
+    if run.square.any():  # letters and digits are shorter than the character that they came from
+        frames[:, ACROSS] = (frames[:, ACROSS] + run.frames[run.square, ACROSS].mean(axis=0)) / 2
+    symbols = np.zeros((len(spans), run.symbols.shape[1]), np.float32)
+    symbols[:, -1] = 1
+    heat = np.maximum(run.heat[spans].max(axis=1), 0.8)
+    return replace(run[spans[:, 0]], frames=frames, symbols=symbols, heat=heat)
+
+
+def _with_wholes(parts: Read, wholes: Read, spans: np.ndarray) -> Read:
+    run, candidates = parts
+    before, after = _sureness(*parts), _sureness(*wholes)
+    least = SURE_AMONG_SQUARES if run.square.any() else SURE_AMONG_LETTERS
+    chosen = np.arange(len(run))
+    for number in np.argsort(-after):
+        span = slice(spans[number, 0], spans[number, 1] + 1)
+        is_whole = is_square(chr(wholes[1].codes[number, 0]))
+        if (
+            is_whole
+            and after[number] > max(least, before[span].prod())
+            and chosen[span].max() < len(run)
         ):
-            frames[start], kept[start + 1 : end] = whole, False
-            symbols[start], symbols[start, -1] = 0, 1
-    return replace(run, frames=frames, symbols=symbols)[kept]
+            chosen[span] = len(run) + number
+    kept = chosen[np.diff(chosen, prepend=-1) != 0]
+    return (run + wholes[0])[kept], (candidates + wholes[1])[kept]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tcc_keras.geometry import CENTRE, as_cells, extents, sizes, to_local
+from tcc_keras.geometry import CENTRE, as_cells, extents, off_centre, sizes, to_local
 from tcc_keras.reading.correction import Choice
 from tcc_keras.reading.detection import Cells
 from tcc_keras.reading.recognition import Candidates
@@ -42,9 +42,8 @@ def real_glyphs(run: Run, candidates: Candidates) -> np.ndarray:
 def trimmed(reading: Reading, cells: Cells, threshold: float) -> Reading:
     """Drop glyphs from the ends that neither the detector saw nor the picture shows clearly."""
     run = reading.run
-    cell_sizes = sizes(cells.frames)
-    near = np.abs(to_local(cells.frames, run.frames[:, None, CENTRE])).max(axis=2) < 1
-    alike = np.abs(np.log(sizes(as_cells(run.frames, run.square))[:, None] / cell_sizes)) < 0.4
+    near = off_centre(cells.frames, run.frames[:, None, CENTRE]) < 1
+    alike = np.abs(np.log(sizes(as_cells(run.frames, run.square))[:, None] / cells.sizes)) < 0.4
     support = (cells.scores * (near & alike)).max(axis=1, initial=0)
     clear = run.heat * reading.candidates.probabilities[:, 0]
     sure = np.flatnonzero(clear + SUPPORT_WEIGHT * support > END_EVIDENCE * threshold)
@@ -67,8 +66,8 @@ def select(readings: list[Reading], threshold: float) -> list[Reading]:
     real = [reading for reading in readings if is_text(reading, threshold)]
     for reading in (real[i] for i in np.argsort(-_block_priorities(real), kind="stable")):
         frames = reading.run.frames
-        covered = np.abs(to_local(taken, frames[:, None, CENTRE])).max(axis=2) < 0.9
-        covering = np.abs(to_local(frames[:, None], taken[:, CENTRE])).max(axis=2) < 0.8
+        covered = off_centre(taken, frames[:, None, CENTRE]) < 0.9
+        covering = off_centre(frames[:, None], taken[:, CENTRE]) < 0.8
         free = np.flatnonzero(~(covered | covering).any(axis=1))
         for piece in np.split(free, np.flatnonzero(np.diff(free) > 1) + 1):
             if is_text(rest := reading[piece], threshold):
@@ -86,7 +85,7 @@ def _block_priorities(readings: list[Reading]) -> np.ndarray:
     owner = np.repeat(np.arange(len(readings)), [len(reading.run) for reading in readings])
     frames = np.concatenate([reading.run.frames for reading in readings])
     in_column, in_row = np.flatnonzero(vertical[owner]), np.flatnonzero(~vertical[owner])
-    near = np.abs(to_local(frames[in_column, None], frames[in_row, CENTRE])).max(axis=2) < 0.4
+    near = off_centre(frames[in_column, None], frames[in_row, CENTRE]) < 0.4
     near &= np.abs(np.log(sizes(frames[in_column, None]) / sizes(frames[in_row]))) < 0.3
     columns, rows = np.nonzero(near)
     crossing = np.zeros((len(readings), len(readings)), np.float32)

@@ -4,30 +4,33 @@ from dataclasses import replace
 
 import numpy as np
 
-from tcc_keras.geometry import Pyramid, sizes
+from tcc_keras.characters import is_square
+from tcc_keras.geometry import Pyramid
 from tcc_keras.reading.detection import Cells
-from tcc_keras.reading.recognition import MARGIN, Recogniser
+from tcc_keras.reading.recognition import Recogniser
 from tcc_keras.reading.selection import Reading
 from tcc_keras.results import Line, Polygon
 
 PROBES = 8
+UPRIGHT_ENOUGH = 6
+"""So many different characters, read clearly, are no accident."""
 CLEARLY_BETTER = 0.25
 
 
 def quarter_turns(recogniser: Recogniser, photo: Pyramid, cells: Cells, read: list[Reading]) -> int:
     """Return how often to turn the photo anticlockwise. Only a poor reading raises the question."""
     strong = np.flatnonzero(cells.scores > 0.6)
-    if sum((reading.evidence > 0.8).sum() for reading in read) >= 0.5 * len(strong):
-        return 0
-    frames = cells.frames[
-        strong[np.argsort(-sizes(cells.frames[strong]).clip(max=40), kind="stable")[:PROBES]]
+    clear = [
+        c for r in read for c, sure in zip(r.choice.text, r.evidence > 0.8, strict=True) if sure
     ]
-    frames[:, 1:] *= MARGIN
-    sureness = []
-    for _ in range(4):
-        sureness.append(recogniser.sureness(photo, frames).mean())
-        frames = frames[:, [0, 2, 1]] * [[1], [1], [-1]]
-    best = int(np.argmax(sureness))
+    if len(clear) >= 0.5 * len(strong) or len(set(filter(is_square, clear))) >= UPRIGHT_ENOUGH:
+        return 0
+    largest = np.argsort(-cells.sizes[strong].clip(max=40), kind="stable")[:PROBES]
+    views = [cells.frames[strong[largest]]]
+    for _ in range(3):
+        views.append(views[-1][:, [0, 2, 1]] * [[1], [1], [-1]])
+    sureness = recogniser.sureness(photo, np.concatenate(views)).reshape(4, -1).mean(axis=1)
+    best = int(sureness.argmax())
     return best if sureness[best] > max(sureness[0] + CLEARLY_BETTER, 0.7) else 0
 
 

@@ -1,4 +1,4 @@
-"""Single boards of digits and letters. A street scene holds too few to learn spelling from."""
+"""Single boards, dense with text. A street scene holds too few letters to learn spelling from."""
 
 import math
 import random
@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from tcc_keras.synthesis.boards import SignPainter, letter
-from tcc_keras.synthesis.lettering import TextLine
+from tcc_keras.synthesis.lettering import Style, TextLine
 from tcc_keras.synthesis.paint import Finish, pick_colour
 from tcc_keras.synthesis.scenes import Scene, faded, photograph
 
@@ -30,18 +30,14 @@ def close_up(rng: random.Random, painter: SignPainter) -> Scene:
 def _notice(
     rng: random.Random, painter: SignPainter, size: float
 ) -> tuple[np.ndarray, list[TextLine]]:
-    """Return a board just large enough for a few rows of narrow glyphs about `size` high."""
+    """Return a board just large enough for a few rows of glyphs about `size` high."""
     ground, rows, bottom = pick_colour(rng), [], 0.4 * size
     for _ in range(rng.randint(2, 4)):
-        length, style = rng.choice([3, 7, 12, 16]), painter.typesetter.style(rng)
-        style = replace(style, latin_height=1, gap=min(style.gap, 0.2), wobble=style.wobble / 2)
-        wording = rng.choices(
-            [painter.wording.latin(rng, length), painter.wording.number(rng)], [0.78, 0.22]
-        )[0]
+        style, wording = _row(rng, painter)
         ink, line = painter.typesetter.set(rng, wording, style, False)
         if len(line.quads):
             height = size * rng.uniform(0.85, 1.2)
-            aspect = math.exp(rng.gauss(-0.08, 0.22))
+            aspect = math.exp(rng.gauss(-0.08, rng.choice([0.18, 0.3])))
             extent = np.array(ink.shape[::-1]) * height / painter.typesetter.body * [aspect, 1]
             rows.append((ink, line, style, bottom - 0.25 * height, extent))
             bottom += height * rng.uniform(1.1, 1.9)
@@ -52,3 +48,16 @@ def _notice(
         finish = Finish.on(rng, ground)
         lines.append(letter(rng, canvas, ink, line, finish, style, corner, extent))
     return canvas, lines
+
+
+def _row(rng: random.Random, painter: SignPainter) -> tuple[Style, str]:
+    """Half of the rows hold square characters, or a plain board would come to mean Latin."""
+    style, wording, kind = painter.typesetter.style(rng), painter.wording, rng.random()
+    if kind < 0.36:
+        return style, wording.square(rng, rng.randint(1, 6))
+    if kind < 0.48:
+        return style, wording.mixed(rng, rng.randint(3, 7))
+    style = replace(style, latin_height=1, gap=min(style.gap, 0.2), wobble=style.wobble / 2)
+    if kind < 0.6:
+        return style, wording.number(rng)
+    return style, wording.latin(rng, rng.choice([1, 3, 7, 12, 16]))

@@ -1,6 +1,7 @@
 """A recipe: the data, augmentation schedule, network and optimiser of one training run."""
 
 import difflib
+import json
 import tomllib
 from pathlib import Path
 from typing import Literal, Self
@@ -9,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from tcc_keras import maps
 from tcc_keras.errors import InputError
-from tcc_keras.manifest import SHIPPED
+from tcc_keras.manifest import SHIPPED, Manifest, locate_networks
 from tcc_keras.textfiles import read_text
 
 _PACKAGE = Path(__file__).parents[1]
@@ -75,24 +76,32 @@ class Recipe(BaseModel):
 
 
 def load_recipe(name: str, **overrides: object) -> Recipe:
-    """Read a TOML file, or a built-in recipe by name. Overrides that are None change nothing."""
+    """Read a TOML file, a built-in recipe by name, or the `recipe.json` of a run.
+
+    Overrides that are None change nothing.
+    """
     built_in = {path.stem: path for path in sorted(PIPELINES.glob("*.toml"))}
     path = Path(name) if Path(name).is_file() else built_in.get(name)
     if path is None:
         raise InputError(f"{name}: no such file. The built-in recipes are {', '.join(built_in)}.")
     try:
-        settings = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
+        settings = dict((json if path.suffix == ".json" else tomllib).loads(read_text(path)))
+    except (tomllib.TOMLDecodeError, json.JSONDecodeError) as error:
         raise InputError(f"{path}: {error}") from error
     if overrides.get("steps"):
         settings.pop("minutes", None)
     try:
-        return Recipe.model_validate(
+        recipe = Recipe.model_validate(
             settings | {k: v for k, v in overrides.items() if v is not None}
         )
     except ValidationError as error:
         problems = [_describe(str(*e["loc"][:1]), e["type"], e["msg"]) for e in error.errors()]
         raise InputError(f"{path}: {'; '.join(problems)}") from error
+    if recipe.network == "refiner" and recipe.init and path.suffix != ".json":
+        # Refiners of either depth are about, and one recipe goes on from any of them.
+        stored = Manifest.read(locate_networks(recipe.init)["refiner"], "refiner")
+        return recipe.model_copy(update={"preset": stored.preset})
+    return recipe
 
 
 def _describe(key: str, kind: str, message: str) -> str:

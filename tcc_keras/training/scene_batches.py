@@ -15,7 +15,6 @@ from tcc_keras.synthesis.scenes import Scene
 Batch = tuple[np.ndarray, np.ndarray]
 
 STRIP_ROW = 512
-_STRIP_GAP = 8
 # Drawing a scene costs half as much as learning from it, so each is shown again this much later.
 _ECHO_STEPS = 48
 
@@ -53,6 +52,6 @@ class SceneBatches:
             room = width - start
             images[:, start : start + image.shape[1]] = image[:, :room]
             targets[start // strips.STRIDE :][: len(target)] = target[: room // strips.STRIDE]
-            start += image.shape[1] + _STRIP_GAP
+            start += image.shape[1] + strips.GAP
         rows = images.reshape(strips.HEIGHT, self.batch, STRIP_ROW, 4).swapaxes(0, 1)
         return rows, targets.reshape(self.batch, -1, refiner_targets.CHANNELS)

@@ -35,11 +35,14 @@ def compiled_task(recipe: Recipe, hardware: Hardware) -> Task:
 
 def train(recipe: Recipe, folder: Path, hardware: Hardware) -> keras.Model:
     """Train, or go on from the folder's checkpoint, and save the network in its `models/`."""
+    checkpoint = folder / "checkpoint.npz"
+    if checkpoint.exists():  # what the run started from may have changed or gone since
+        recipe = recipe.model_copy(update={"init": None})
     task = compiled_task(recipe, hardware)
     learner = task.learner
     with hardware.scope():
         state = [*learner.network.weights, *learner.optimizer.variables]
-        progress = Progress(recipe, state, folder / "checkpoint.npz", hardware)
+        progress = Progress(recipe, state, checkpoint, hardware)
     if progress.done >= 1:
         log.info("The run in %s is finished already.", folder)
     else:
