@@ -13,9 +13,9 @@ from tcc_keras.geometry import (
     swap_axes,
 )
 from tcc_keras.reading.linking import Proposal
+from tcc_keras.reading.readings import Reading
 from tcc_keras.reading.refinement import Run, refine
 from tcc_keras.reading.runtime import Network
-from tcc_keras.reading.selection import Reading
 
 FILL = 0.88
 """How much of a crop's breadth its glyphs usually take."""

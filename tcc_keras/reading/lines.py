@@ -12,8 +12,8 @@ from tcc_keras.geometry import (
     to_local,
     to_quads,
 )
+from tcc_keras.reading.readings import Reading
 from tcc_keras.reading.recognition import Candidates
-from tcc_keras.reading.selection import Reading
 from tcc_keras.results import Character, Direction, Line, Polygon
 
 SHOWN_CANDIDATES = 5

@@ -18,13 +18,15 @@ from tcc_keras.reading.detection import detect
 from tcc_keras.reading.language import Language
 from tcc_keras.reading.lines import lone_character, to_line
 from tcc_keras.reading.linking import link
+from tcc_keras.reading.mending import mended
 from tcc_keras.reading.ordering import in_reading_order
+from tcc_keras.reading.readings import Reading
 from tcc_keras.reading.recognition import Recogniser
 from tcc_keras.reading.refinement import Run, refine_all
 from tcc_keras.reading.rejoining import rejoined
 from tcc_keras.reading.remote import remote_networks
 from tcc_keras.reading.runtime import local_networks
-from tcc_keras.reading.selection import Reading, real_glyphs, select, trimmed
+from tcc_keras.reading.selection import real_glyphs, select
 from tcc_keras.reading.turning import quarter_turns, reads_better, turned_back
 from tcc_keras.results import Line, Result
 from tcc_keras.textfiles import read_lines
@@ -112,7 +114,7 @@ class Reader:
     def _photo(self, photo: Pyramid, may_turn: bool = True) -> list[Line]:
         cells = detect(self._detector, photo, self._megapixels)
         readings = self._readings(photo, refine_all(self._refiner, photo, link(cells)))
-        selected = select([trimmed(r, cells, self._threshold) for r in readings], self._threshold)
+        selected = mended(select(readings, cells, self._threshold), self._language)
         lines = in_reading_order([to_line(reading, photo) for reading in selected])
         if may_turn and (turns := quarter_turns(self._recogniser, photo, cells, selected)):
             turned = Pyramid(np.ascontiguousarray(np.rot90(photo.level(1)[0], turns)))

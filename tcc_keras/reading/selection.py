@@ -1,38 +1,27 @@
 """Deciding which of the lines that were read are real, and which of two rivals to keep."""
 
-from dataclasses import dataclass
 
 import numpy as np
 
 from tcc_keras.geometry import CENTRE, as_cells, extents, off_centre, sizes, to_local
-from tcc_keras.reading.correction import Choice
 from tcc_keras.reading.detection import Cells
+from tcc_keras.reading.readings import Reading
 from tcc_keras.reading.recognition import Candidates
 from tcc_keras.reading.refinement import Run
 
 SHORTNESS_PENALTY = 0.75
-END_EVIDENCE = 1.7
+PLAIN = "一二三十口日回田川山工王井目ー丨IiljOo0HXV"
+"""What windows, rails and wheels look like."""
+PLAIN_WORTH = 0.6
+NARROW_WORTH = 0.5
+SHORTEST = 0.6
+CLUTTERED = 12
+"""So many cells in a photo make it likely that some are accidents."""
+YIELD_MARGIN = 0.2
+END_EVIDENCE = 1.5
 SUPPORT_WEIGHT = 0.8
 AREA_WEIGHT = 0.3
 FLUENCY_WEIGHT = 0.2
-
-
-@dataclass(frozen=True)
-class Reading:
-    run: Run
-    candidates: Candidates
-    choice: Choice
-
-    def __getitem__(self, glyphs: np.ndarray) -> "Reading":
-        choice = self.choice
-        text = "".join(choice.text[i] for i in glyphs)
-        kept = Choice(text, choice.confidences[glyphs], choice.fluency, choice.reverse)
-        return Reading(self.run[glyphs], self.candidates[glyphs], kept)
-
-    @property
-    def evidence(self) -> np.ndarray:
-        """For each glyph, how sure it is that it is there and was read right."""
-        return self.run.heat * self.choice.confidences
 
 
 def real_glyphs(run: Run, candidates: Candidates) -> np.ndarray:
@@ -45,35 +34,62 @@ def trimmed(reading: Reading, cells: Cells, threshold: float) -> Reading:
     near = off_centre(cells.frames, run.frames[:, None, CENTRE]) < 1
     alike = np.abs(np.log(sizes(as_cells(run.frames, run.square))[:, None] / cells.sizes)) < 0.4
     support = (cells.scores * (near & alike)).max(axis=1, initial=0)
-    clear = run.heat * reading.candidates.probabilities[:, 0]
-    sure = np.flatnonzero(clear + SUPPORT_WEIGHT * support > END_EVIDENCE * threshold)
+    sure = np.flatnonzero(reading.clarity + SUPPORT_WEIGHT * support > END_EVIDENCE * threshold)
     return reading[np.arange(sure[0], sure[-1] + 1) if len(sure) else sure]
 
 
-def is_text(reading: Reading, threshold: float) -> bool:
-    """Clutter can pass for a character or two, so short lines need more evidence."""
-    counted = np.array([character.isalnum() for character in reading.choice.text], bool)
+def is_text(reading: Reading, threshold: float, clutter: float) -> bool:
+    """Clutter can pass for a character or two, or for plain ones, so those need more evidence."""
+    text, square = reading.choice.text, reading.run.square
+    counted = np.array([character.isalnum() for character in text], bool)
     if not counted.any():
         return False
-    length = np.where(reading.run.square, 1, 0.5)[counted].sum()
+    worths = {
+        character: (1 if is_square else NARROW_WORTH) * (PLAIN_WORTH if character in PLAIN else 1)
+        for character, is_square in zip(text, square, strict=True)
+        if character.isalnum()
+    }
+    shortness = 1 / max(sum(worths.values()), SHORTEST) - 0.5
     evidence = reading.evidence[counted].mean() * reading.run.proposal.heat**0.5
-    return bool(evidence > threshold * (1 + SHORTNESS_PENALTY * (1 / max(length, 0.8) - 0.5)))
+    needed = threshold * (1 + SHORTNESS_PENALTY * min(shortness, clutter * shortness))
+    return bool(evidence > needed)
 
 
-def select(readings: list[Reading], threshold: float) -> list[Reading]:
+def select(readings: list[Reading], cells: Cells, threshold: float) -> list[Reading]:
     """Give each spot of the photo to the best line over it."""
+    clutter = min(len(cells.scores) / CLUTTERED, 1)
+    readings = [trimmed(reading, cells, threshold) for reading in readings]
+    real = _yielding([reading for reading in readings if is_text(reading, threshold, clutter)])
     kept, taken = [], np.zeros((0, 3, 2), np.float32)
-    real = [reading for reading in readings if is_text(reading, threshold)]
     for reading in (real[i] for i in np.argsort(-_block_priorities(real), kind="stable")):
         frames = reading.run.frames
         covered = off_centre(taken, frames[:, None, CENTRE]) < 0.9
         covering = off_centre(frames[:, None], taken[:, CENTRE]) < 0.8
         free = np.flatnonzero(~(covered | covering).any(axis=1))
         for piece in np.split(free, np.flatnonzero(np.diff(free) > 1) + 1):
-            if is_text(rest := reading[piece], threshold):
+            if is_text(rest := reading[piece], threshold, clutter):
                 kept.append(rest)
                 taken = np.concatenate([taken, rest.run.frames])
     return kept
+
+
+def _yielding(readings: list[Reading]) -> list[Reading]:
+    """Drop glyphs from the ends that lie over much clearer glyphs of another line."""
+    if len(readings) < 2:
+        return readings
+    frames = np.concatenate([reading.run.frames for reading in readings])
+    clarity = np.concatenate([reading.clarity for reading in readings])
+    owner = np.repeat(np.arange(len(readings)), [len(reading.run) for reading in readings])
+    rest = []
+    for number, reading in enumerate(readings):
+        own = reading.run.frames[:, None]
+        over = np.minimum(
+            off_centre(own, frames[:, CENTRE]), off_centre(frames, own[..., CENTRE, :])
+        )
+        rival = (clarity * ((over < 0.9) & (owner != number))).max(axis=1)
+        if len(firm := np.flatnonzero(rival < reading.clarity + YIELD_MARGIN)):
+            rest.append(reading[np.arange(firm[0], firm[-1] + 1)])
+    return rest
 
 
 def _block_priorities(readings: list[Reading]) -> np.ndarray:

@@ -7,8 +7,8 @@ import numpy as np
 from tcc_keras.characters import is_square
 from tcc_keras.geometry import Pyramid
 from tcc_keras.reading.detection import Cells
+from tcc_keras.reading.readings import Reading
 from tcc_keras.reading.recognition import Recogniser
-from tcc_keras.reading.selection import Reading
 from tcc_keras.results import Line, Polygon
 
 PROBES = 8

@@ -32,8 +32,11 @@ _STRAY = np.array([-np.inf] + [0 if glyph.isascii() else STRAY_MARK for glyph in
 
 @dataclass(frozen=True)
 class _Guess:
+    """The best spelling of one kind, its log probability, and that of all of its kind."""
+
     letters: np.ndarray
     score: float
+    total: float
 
 
 def favour_words(
@@ -51,12 +54,15 @@ def favour_words(
     # A line is Vietnamese or it is not, so one clear syllable vouches for the others' marks.
     if scores.max(axis=1).sum() + VIETNAMESE_LINE < scores[:, :2].max(axis=1).sum():
         scores = scores[:, :2]
-    odds = odds.copy()
+    odds = odds * np.exp(np.where(numbers, _STRAY[numbers], 0))
+    odds /= odds.sum(axis=1, keepdims=True)
     for word, three, row in zip(words, guesses, scores, strict=True):
         best = three[row.argmax()]
         spelled = odds[word] * (numbers[word] == best.letters[:, None])
-        if spelled.any(axis=1).all():
-            odds[word] += MOST_TRUST * (spelled / spelled.sum(axis=1, keepdims=True) - odds[word])
+        if row.argmax() and spelled.any(axis=1).all():
+            total = np.logaddexp.reduce([guess.total for guess in three[: len(row)]])
+            trust = min(np.exp((best.score - total) / 2), MOST_TRUST)
+            odds[word] += trust * (spelled / spelled.sum(axis=1, keepdims=True) - odds[word])
     return odds, float((scores.max(axis=1) - scores[:, 0]).sum())
 
 
@@ -73,15 +79,16 @@ def _words(numbers: np.ndarray, new_word: np.ndarray) -> list[slice]:
 def _guesses(logs: np.ndarray) -> list[_Guess]:
     """Return the best spelling that is in no list, in the English list and in the Vietnamese."""
     length, free = len(logs), logs + _STRAY
-    score = free.max(axis=1).sum() + WEIGHT * (UNLISTED[0] + UNLISTED[1] * length)
-    guesses = [_Guess(free.argmax(axis=1), score)]
+    prior = WEIGHT * (UNLISTED[0] + UNLISTED[1] * length)
+    total = np.log(np.exp(free).sum(axis=1)).sum()
+    guesses = [_Guess(free.argmax(axis=1), free.max(axis=1).sum() + prior, total + prior)]
     for path in (ENGLISH, SYLLABLES):
         if length not in _by_length(path):
-            guesses.append(_Guess(guesses[0].letters, -np.inf))
+            guesses.append(_Guess(guesses[0].letters, -np.inf, -np.inf))
             continue
         words, priors = _by_length(path)[length]
         scores = logs[np.arange(length), words].sum(axis=1) + WEIGHT * priors
-        guesses.append(_Guess(words[scores.argmax()], scores.max()))
+        guesses.append(_Guess(words[scores.argmax()], scores.max(), np.log(np.exp(scores).sum())))
     return guesses
 
 
