@@ -19,6 +19,7 @@ Source = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
 
 MAX_PIXELS = 80_000_000
 MAX_SIDE = 32_000  # OpenCV warps nothing larger
+_BAND_PIXELS = 65_536
 # Named, so that no file can make Pillow start Ghostscript or another outside program.
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF", "PPM")
 SUFFIXES = {
@@ -120,7 +121,12 @@ def _pixels(image: Image.Image) -> np.ndarray:
         image = Image.fromarray((deep * (255 / max(deep.max(), 1e-6))).clip(0).astype(np.uint8))
     if image.has_transparency_data:
         image = _flattened(image.convert("RGBA"))
-    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+    # In bands, since Pillow holds two more copies of whatever it hands to NumPy.
+    pixels, rows = np.empty((image.height, image.width, 3), np.uint8), _BAND_PIXELS // image.width
+    for top in range(0, image.height, rows):
+        band = image.crop((0, top, image.width, min(top + rows, image.height)))
+        pixels[top : top + rows] = band if band.mode == "RGB" else band.convert("RGB")
+    return pixels
 
 
 def _flattened(image: Image.Image) -> Image.Image:

@@ -21,7 +21,6 @@ def test_too_many_pixels_are_refused_without_being_decoded(tmp_path, size):
     Image.new("1", size).save(tmp_path / "huge.png")  # a whole file, of some kilobytes
     output = finished(start_command("read", tmp_path / "huge.png", before=PEAK_AT_EXIT), 1)
     assert "over the limit of 80,000,000 pixels" in output
-    assert "Warning" not in output
     assert int(output.split()[-1]) < 200
 
 

@@ -159,7 +159,10 @@ class Reader:
 
 def _is_blank(pixels: np.ndarray) -> bool:
     """Tell an image of one colour, or too thin to hold a glyph."""
-    return min(pixels.shape[:2]) < 4 or not cv2.meanStdDev(pixels)[1].max() > 0.01
+    if min(pixels.shape[:2]) < 4:
+        return True
+    middle_row = pixels[len(pixels) // 2][None]  # which settles it for nearly any photo
+    return not any(cv2.meanStdDev(part)[1].max() > 0.01 for part in (middle_row, pixels))
 
 
 def _check_choice(name: str, value: str, choices: tuple[str, ...]) -> None:

@@ -59,6 +59,8 @@ def warp(dice: Dice, on: Switches, x: Tensor, y: Tensor) -> tuple[Tensor, Tensor
     x, y = x + slant * sideways * y, y + slant * (1 - sideways) * x
     angle = on["rotation"] * dice.normal(0.1)
     x, y = x * ops.cos(angle) - y * ops.sin(angle), x * ops.sin(angle) + y * ops.cos(angle)
+    # Sign writers share the square out among a character's parts in their own ways.
+    x, y = (p + on["elastic"] * dice.normal(0.09) * ops.relu(1 - p * p) for p in (x, y))
     reach = on["elastic"] * dice.uniform(0.025, 0.075)
     return x + reach * smooth_noise(dice, size, 5), y + reach * smooth_noise(dice, size, 5)
 
