@@ -50,4 +50,4 @@ def sort(folder: Path, output: Path) -> None:
 
 
 if __name__ == "__main__":
-    (sort if sys.argv[2:] else score)(*map(Path, sys.argv[1:]))  # type: ignore[operator]
+    (sort if sys.argv[2:] else score)(*map(Path, sys.argv[1:]))

@@ -49,11 +49,11 @@ def main(vietnamese: Path, scowl: Path) -> None:
         syllables.update(dict.fromkeys(syllable_spellings(token), int(count)))
     write(SYLLABLES, syllables)
     english: Counter[str] = Counter()
-    for size, count in SCOWL_COUNTS.items():
+    for size, usual in SCOWL_COUNTS.items():
         for kind in ("english-words", "american-words", "english-upper"):
             for file in scowl.glob(f"{kind}.{size}"):
                 words = file.read_text("utf-8").lower().split()
-                english |= Counter({w: count for w in words if PLAIN_WORD.fullmatch(w)})
+                english |= Counter({w: usual for w in words if PLAIN_WORD.fullmatch(w)})
     write(ENGLISH, english)
 
 

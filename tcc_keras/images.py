@@ -125,7 +125,7 @@ def _pixels(image: Image.Image) -> np.ndarray:
     pixels, rows = np.empty((image.height, image.width, 3), np.uint8), _BAND_PIXELS // image.width
     for top in range(0, image.height, rows):
         band = image.crop((0, top, image.width, min(top + rows, image.height)))
-        pixels[top : top + rows] = band if band.mode == "RGB" else band.convert("RGB")
+        pixels[top : top + rows] = np.asarray(band if band.mode == "RGB" else band.convert("RGB"))
     return pixels
 
 

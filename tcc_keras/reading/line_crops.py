@@ -1,5 +1,7 @@
 """Reading a crop of one line, where no detector has said how it runs or how wide its glyphs are."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from tcc_keras.geometry import (
@@ -19,24 +21,32 @@ from tcc_keras.reading.runtime import Network
 
 FILL = 0.88
 """How much of a crop's breadth its glyphs usually take."""
-STRETCHES = (0.5, 1.0, 2.0)
+STRETCHES = (0.35, 0.6, 1.0, 1.7, 3.0)
 FLUENCY_WEIGHT = 0.03
 SLOPE = 0.4
+FIRM_END = 0.68
+"""The heat of a narrow glyph at an end. Less is usually the edge of the board."""
 DOUBTFUL = 0.6
 """The merit below which a crop may not be upright."""
 
 
-def guesses(refiner: Network, photo: Pyramid, *, turned: bool = False) -> list[Run]:
-    """Refine the crop as a row and as a column, of narrow, square and wide glyphs.
-
-    With `turned`, refine it instead as a row that slopes or lies on its side.
-    """
+def best_reading(
+    refiner: Network, photo: Pyramid, read: Callable[[list[Run]], list[Reading]]
+) -> Reading | None:
+    """Try the crop as a row and as a column and, if neither reads well, as a row at an angle."""
     whole = box_frame(0, 0, photo.width, photo.height)
-    views = (
-        [(view, False) for view in _turned(whole)]
-        if turned
-        else [(whole, False), (swap_axes(whole), True)]
-    )
+    best, most = None, -np.inf
+    for views in ([(whole, False), (swap_axes(whole), True)], [(v, False) for v in _turned(whole)]):
+        for reading in read(_guesses(refiner, photo, views)):
+            if (merit := _merit(reading, photo)) > most:
+                best, most = reading, merit
+        if most > DOUBTFUL:
+            break
+    return best
+
+
+def _guesses(refiner: Network, photo: Pyramid, views: list[tuple[np.ndarray, bool]]) -> list[Run]:
+    """Refine each view as narrow, square and wide glyphs."""
     proposals = []
     for (centre, along, across), vertical in views:
         for stretch in STRETCHES:
@@ -46,7 +56,13 @@ def guesses(refiner: Network, photo: Pyramid, *, turned: bool = False) -> list[R
                 frames = np.array([[centre + s * spread, cell, FILL * across] for s in (-1, 1)])
                 proposals.append(Proposal(frames, vertical, 1, 1))
     first = _within(refine(refiner, photo, proposals, 0.6), photo)
-    return _within(refine(refiner, photo, [run.as_proposal() for run in first], 1.2), photo)
+    second = _within(refine(refiner, photo, [run.as_proposal() for run in first], 1.2), photo)
+    return [_trimmed(run) for run in second]
+
+
+def _trimmed(run: Run) -> Run:
+    firm = np.flatnonzero(run.square | (run.heat > FIRM_END))
+    return run[firm[0] : firm[-1] + 1] if len(firm) else run
 
 
 def _turned(whole: np.ndarray) -> list[np.ndarray]:
@@ -65,9 +81,9 @@ def _within(runs: list[Run], photo: Pyramid) -> list[Run]:
     return kept
 
 
-def merit(reading: Reading, photo: Pyramid) -> float:
+def _merit(reading: Reading, photo: Pyramid) -> float:
     """Return how much of the crop a reading explains, and how surely."""
     areas = extents(reading.run.frames).prod(axis=1) / (FILL * photo.width * photo.height)
     sureness = np.average(reading.evidence, weights=areas)
     fluency = reading.choice.fluency / len(areas)
-    return float(min(areas.sum(), 0.9) ** 0.7 * sureness + FLUENCY_WEIGHT * fluency)
+    return float(min(areas.sum(), 0.85) ** 0.5 * sureness + FLUENCY_WEIGHT * fluency)

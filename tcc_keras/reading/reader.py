@@ -3,6 +3,7 @@
 import copy
 import os
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -12,10 +13,10 @@ import numpy as np
 from tcc_keras.errors import InputError
 from tcc_keras.geometry import Pyramid, box_frame
 from tcc_keras.images import Source, load_image, load_pages
-from tcc_keras.reading import line_crops
 from tcc_keras.reading.correction import correct, uncorrected
 from tcc_keras.reading.detection import detect
 from tcc_keras.reading.language import Language
+from tcc_keras.reading.line_crops import best_reading
 from tcc_keras.reading.lines import lone_character, to_line
 from tcc_keras.reading.linking import link
 from tcc_keras.reading.mending import mended
@@ -124,15 +125,7 @@ class Reader:
         return lines
 
     def _line(self, photo: Pyramid) -> list[Line]:
-        best, most = None, -np.inf
-        for turned in (False, True):
-            for reading in self._readings(
-                photo, line_crops.guesses(self._refiner, photo, turned=turned)
-            ):
-                if (merit := line_crops.merit(reading, photo)) > most:
-                    best, most = reading, merit
-            if most > line_crops.DOUBTFUL:
-                break
+        best = best_reading(self._refiner, photo, partial(self._readings, photo))
         return [to_line(best, photo)] if best else []
 
     def _character(self, photo: Pyramid) -> list[Line]:

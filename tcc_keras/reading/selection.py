@@ -1,6 +1,5 @@
 """Deciding which of the lines that were read are real, and which of two rivals to keep."""
 
-
 import numpy as np
 
 from tcc_keras.geometry import CENTRE, as_cells, extents, off_centre, sizes, to_local
@@ -15,8 +14,8 @@ PLAIN = "一二三十口日回田川山工王井目ー丨IiljOo0HXV"
 PLAIN_WORTH = 0.6
 NARROW_WORTH = 0.5
 SHORTEST = 0.6
-CLUTTERED = 12
-"""So many cells in a photo make it likely that some are accidents."""
+CLUTTERED = 6
+"""So many clear cells in a photo make it likely that some are accidents."""
 YIELD_MARGIN = 0.2
 END_EVIDENCE = 1.5
 SUPPORT_WEIGHT = 0.8
@@ -57,7 +56,7 @@ def is_text(reading: Reading, threshold: float, clutter: float) -> bool:
 
 def select(readings: list[Reading], cells: Cells, threshold: float) -> list[Reading]:
     """Give each spot of the photo to the best line over it."""
-    clutter = min(len(cells.scores) / CLUTTERED, 1)
+    clutter = min((cells.scores > 0.5).sum() / CLUTTERED, 1)
     readings = [trimmed(reading, cells, threshold) for reading in readings]
     real = _yielding([reading for reading in readings if is_text(reading, threshold, clutter)])
     kept, taken = [], np.zeros((0, 3, 2), np.float32)
