@@ -19,7 +19,7 @@ from tcc_keras.results import Character, Direction, Line, Polygon
 SHOWN_CANDIDATES = 5
 
 
-def to_line(reading: Reading, photo: Pyramid) -> Line:
+def to_line(reading: Reading, photo: Pyramid, wholeness: float = 1.0) -> Line:
     run, choice = reading.run, reading.choice
     vertical = run.proposal.vertical
     confidences = choice.confidences * np.minimum(run.heat / 0.75, 1)
@@ -37,7 +37,11 @@ def to_line(reading: Reading, photo: Pyramid) -> Line:
     direction: Direction = "ttb" if vertical else "rtl" if choice.reverse else "ltr"
     outline = _polygon(_outline(run.frames, vertical), photo)
     return Line(
-        text, round(float(confidences.prod()), 4), direction, outline, tuple(characters[order])
+        text,
+        round(wholeness * float(confidences.prod()), 4),
+        direction,
+        outline,
+        tuple(characters[order]),
     )
 
 

@@ -1,11 +1,12 @@
-"""Joining the pieces of a line that wide spacing or a change of colour has parted."""
+"""Joining the pieces of a line that spacing or colour has parted, and telling if any is missing."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from tcc_keras.geometry import ACROSS, CENTRE, lengths, swap_axes, to_local
+from tcc_keras.geometry import ACROSS, CENTRE, as_cells, lengths, sizes, swap_axes, to_local
 from tcc_keras.reading.correction import Choice
+from tcc_keras.reading.detection import Cells
 from tcc_keras.reading.language import Language, code_points
 from tcc_keras.reading.readings import Reading
 
@@ -15,6 +16,7 @@ ASIDE = 0.45
 MISMATCH = 0.3
 LIFT, LONE_LIFT = 1.5, 0.0
 """How well two characters must go together across a gap, and if one has no other line."""
+LOOSE_END, LONE = 0.4, 0.8
 
 
 def mended(readings: list[Reading], language: Language) -> list[Reading]:
@@ -30,6 +32,21 @@ def mended(readings: list[Reading], language: Language) -> list[Reading]:
                 lines[start] = _joined(lines[start], pieces[at])
         readings = list(lines.values())
     return readings
+
+
+def wholeness(reading: Reading, cells: Cells) -> float:
+    """Return how likely it is that a line is all there, by the cells just beyond its ends."""
+    run = reading.run
+    ends = as_cells(run.frames, run.square)[[0, -1], None]
+    along, aside = np.moveaxis(to_local(ends, cells.frames[:, CENTRE]), -1, 0)
+    if len(run) == 1:  # which may be part of a row or of a column
+        along, aside = np.sort(np.abs([along, aside]), axis=0)[::-1]
+    else:
+        along = along * [[-1], [1]]
+    alike = np.abs(np.log(sizes(ends) / cells.sizes)) < 0.3
+    beyond = (along > 1.3) & (along < 4) & (np.abs(aside) < 0.6) & alike
+    loose = float((cells.scores * beyond).max(initial=0))
+    return (1 - LOOSE_END * loose) * (LONE if len(run) == 1 else 1)
 
 
 def _as_piece(reading: Reading, vertical: bool) -> Reading | None:

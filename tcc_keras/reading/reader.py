@@ -19,7 +19,7 @@ from tcc_keras.reading.language import Language
 from tcc_keras.reading.line_crops import best_reading
 from tcc_keras.reading.lines import lone_character, to_line
 from tcc_keras.reading.linking import link
-from tcc_keras.reading.mending import mended
+from tcc_keras.reading.mending import mended, wholeness
 from tcc_keras.reading.ordering import in_reading_order
 from tcc_keras.reading.readings import Reading
 from tcc_keras.reading.recognition import Recogniser
@@ -116,7 +116,7 @@ class Reader:
         cells = detect(self._detector, photo, self._megapixels)
         readings = self._readings(photo, refine_all(self._refiner, photo, link(cells)))
         selected = mended(select(readings, cells, self._threshold), self._language)
-        lines = in_reading_order([to_line(reading, photo) for reading in selected])
+        lines = in_reading_order([to_line(r, photo, wholeness(r, cells)) for r in selected])
         if may_turn and (turns := quarter_turns(self._recogniser, photo, cells, selected)):
             turned = Pyramid(np.ascontiguousarray(np.rot90(photo.level(1)[0], turns)))
             others = self._photo(turned, may_turn=False)

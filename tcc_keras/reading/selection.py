@@ -16,8 +16,8 @@ NARROW_WORTH = 0.5
 SHORTEST = 0.6
 CLUTTERED = 6
 """So many clear cells in a photo make it likely that some are accidents."""
-YIELD_MARGIN = 0.2
-END_EVIDENCE = 1.5
+YIELD_MARGIN = 0.3
+END_EVIDENCE = 1.4
 SUPPORT_WEIGHT = 0.8
 AREA_WEIGHT = 0.3
 FLUENCY_WEIGHT = 0.2
@@ -82,9 +82,7 @@ def _yielding(readings: list[Reading]) -> list[Reading]:
     rest = []
     for number, reading in enumerate(readings):
         own = reading.run.frames[:, None]
-        over = np.minimum(
-            off_centre(own, frames[:, CENTRE]), off_centre(frames, own[..., CENTRE, :])
-        )
+        over = np.minimum(off_centre(own, frames[:, CENTRE]), off_centre(frames, own[:, :, CENTRE]))
         rival = (clarity * ((over < 0.9) & (owner != number))).max(axis=1)
         if len(firm := np.flatnonzero(rival < reading.clarity + YIELD_MARGIN)):
             rest.append(reading[np.arange(firm[0], firm[-1] + 1)])
