@@ -1,7 +1,9 @@
 """Reading a crop of one line, where no detector has said how it runs or how wide its glyphs are."""
 
+import math
 from collections.abc import Callable
 
+import editdistance
 import numpy as np
 
 from tcc_keras.geometry import (
@@ -26,23 +28,34 @@ FLUENCY_WEIGHT = 0.03
 SLOPE = 0.4
 FIRM_END = 0.68
 """The heat of a narrow glyph at an end. Less is usually the edge of the board."""
-DOUBTFUL = 0.6
+CLOSE_MERIT = 0.1
+"""Readings within about this of the best get a real say in which is kept."""
+DOUBTFUL = 0.7
 """The merit below which a crop may not be upright."""
 
 
 def best_reading(
     refiner: Network, photo: Pyramid, read: Callable[[list[Run]], list[Reading]]
 ) -> Reading | None:
-    """Try the crop as a row and as a column and, if neither reads well, as a row at an angle."""
+    """Try the crop as a row and as a column and, if neither reads well, as a row at an angle.
+
+    The reading that the other good ones agree with most is kept.
+    """
     whole = box_frame(0, 0, photo.width, photo.height)
-    best, most = None, -np.inf
-    for views in ([(whole, False), (swap_axes(whole), True)], [(v, False) for v in _turned(whole)]):
-        for reading in read(_guesses(refiner, photo, views)):
-            if (merit := _merit(reading, photo)) > most:
-                best, most = reading, merit
-        if most > DOUBTFUL:
-            break
-    return best
+    readings = read(_guesses(refiner, photo, [(whole, False), (swap_axes(whole), True)]))
+    if not any(_merit(reading, photo) > DOUBTFUL for reading in readings):
+        readings += read(_guesses(refiner, photo, [(view, False) for view in _turned(whole)]))
+    votes = [(r.choice.text.lower(), math.exp(_merit(r, photo) / CLOSE_MERIT)) for r in readings]
+
+    def support(reading: Reading) -> tuple[float, float]:
+        text = reading.choice.text.lower()
+        agreement = sum(
+            weight * (1 - editdistance.eval(text, other) / max(len(text), len(other)))
+            for other, weight in votes
+        )
+        return agreement, _merit(reading, photo)
+
+    return max(readings, key=support, default=None)
 
 
 def _guesses(refiner: Network, photo: Pyramid, views: list[tuple[np.ndarray, bool]]) -> list[Run]:
@@ -69,7 +82,8 @@ def _turned(whole: np.ndarray) -> list[np.ndarray]:
     centre, right, down = whole
     sloping = [np.array([centre, right + s * SLOPE * down, (1 - SLOPE) * down]) for s in (-1, 1)]
     lying = [np.array([centre, s * down, -s * right]) for s in (-1, 1)]
-    return lying if lengths(down) > 1.2 * lengths(right) else sloping
+    tallness = lengths(down) / lengths(right)
+    return lying * bool(tallness > 1) + sloping * bool(tallness < 1.2)
 
 
 def _within(runs: list[Run], photo: Pyramid) -> list[Run]:

@@ -17,7 +17,7 @@ NEW_LINE_THRESHOLD = 0.55
 NEW_WORD_THRESHOLD = 0.5
 EXTENSION_THRESHOLD = 0.78
 FAINTEST = 0.55
-APART = 0.62
+APART = 0.5
 BATCH_WIDTH = 2048
 FIRST_REACH, SECOND_REACH = 1.4, 0.7
 """How many characters beyond a proposal's ends the refiner looks, in each pass."""

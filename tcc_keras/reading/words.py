@@ -28,6 +28,7 @@ _GLYPHS = string.digits + string.ascii_lowercase + VIETNAMESE[: len(VIETNAMESE) 
 _NUMBERS = np.zeros(max(map(ord, _GLYPHS)) + 2, np.intp)
 _NUMBERS[code_points(_GLYPHS)] = _NUMBERS[code_points(_GLYPHS.upper())] = range(1, len(_GLYPHS) + 1)
 _STRAY = np.array([-np.inf] + [0 if glyph.isascii() else STRAY_MARK for glyph in _GLYPHS])
+_STRAY[_NUMBERS[ord("é")]] /= 3  # it is at home in café and other French names
 
 
 @dataclass(frozen=True)

@@ -119,7 +119,7 @@ class SignPainter:
             rng.choice([0.0, 0.0, 0.5]) if count > 1 else rng.random(),
             rng.random() < 0.12,
         )
-        latin_share = self.latin_share * (0.35 if vertical else 1) * rng.choice([0.3, 1, 1.9])
+        latin_share = self.latin_share * (0.6 if vertical else 1) * rng.choice([0.3, 1, 1.9])
         lines = []
         for number in range(count):
             glyphs = rng.randint(max(2, most // 2), most) if ragged and count > 1 else most

@@ -12,6 +12,8 @@ from tcc_keras.synthesis.lettering import Style, TextLine
 from tcc_keras.synthesis.paint import Finish, pick_colour
 from tcc_keras.synthesis.scenes import Scene, faded, photograph
 
+COLUMN_SHARE = 0.25
+
 
 def close_up(rng: random.Random, painter: SignPainter) -> Scene:
     board, lines = _notice(rng, painter, 8.5 * 4.5 ** rng.random())
@@ -30,23 +32,29 @@ def close_up(rng: random.Random, painter: SignPainter) -> Scene:
 def _notice(
     rng: random.Random, painter: SignPainter, size: float
 ) -> tuple[np.ndarray, list[TextLine]]:
-    """Return a board just large enough for a few rows of glyphs about `size` high."""
+    """Return a board just large enough for a few lines of glyphs about `size` high."""
+    vertical = rng.random() < COLUMN_SHARE
+    order = slice(None, None, -1 if vertical else 1)  # between (along, across) and (x, y)
     ground, rows, bottom = pick_colour(rng), [], 0.4 * size
     for _ in range(rng.randint(2, 4)):
         style, wording = _row(rng, painter)
-        ink, line = painter.typesetter.set(rng, wording, style, False)
+        if vertical:
+            wording = wording[:7].upper()
+            style = replace(style, gap=rng.uniform(0, 0.4), sideways=rng.random() < 0.1)
+        ink, line = painter.typesetter.set(rng, wording, style, vertical)
         if len(line.quads):
             height = size * rng.uniform(0.85, 1.2)
             aspect = math.exp(rng.gauss(-0.08, rng.choice([0.18, 0.3])))
-            extent = np.array(ink.shape[::-1]) * height / painter.typesetter.body * [aspect, 1]
-            rows.append((ink, line, style, bottom - 0.25 * height, extent))
+            scale = height / painter.typesetter.body * np.array([aspect, 1])
+            rows.append((ink, line, style, bottom - 0.25 * height, ink.shape[::-1][order] * scale))
             bottom += height * rng.uniform(1.1, 1.9)
-    width = max((row[-1][0] for row in rows), default=0) + 2 * size
-    canvas, lines = painter.ground(rng, ground, int(width), int(bottom + 0.6 * size)), []
+    length = max((row[-1][0] for row in rows), default=0) + 2 * size
+    width, height = (int(length), int(bottom + 0.6 * size))[order]
+    canvas, lines = painter.ground(rng, ground, width, height), []
     for ink, line, style, top, extent in rows:
-        corner = np.array([rng.uniform(0, width - extent[0] - 1), top])
+        corner = np.array([rng.uniform(0, length - extent[0] - 1), top])
         finish = Finish.on(rng, ground)
-        lines.append(letter(rng, canvas, ink, line, finish, style, corner, extent))
+        lines.append(letter(rng, canvas, ink, line, finish, style, corner[order], extent[order]))
     return canvas, lines
 
 

@@ -104,7 +104,10 @@ class Typesetter:
         before = None
         for character in text:
             if character == " ":
-                pen, before = pen + self.body * (style.space + style.latin_gap), None
+                pen, before = (
+                    pen + self.body * (style.space + style.latin_gap + 0.4 * vertical),
+                    None,
+                )
                 continue
             row = self._row(rng, character, style)
             ink, (length, breadth), gap = self._glyph(rng, character, row, style, vertical)
@@ -162,7 +165,7 @@ class Typesetter:
             return ink, (width, height), gap
         if style.sideways or character in "-()~":
             return ink[::-1], (width, height), gap
-        return ink.T, (0.86 * height, 0.9 * height), gap
+        return ink.T, (0.86 * height, 0.9 * height), gap + min(style.gap, 0.5) * self.body
 
 
 def _stretch(style: Style) -> tuple[float, float]:

@@ -44,7 +44,9 @@ def refiner_samples(rng: random.Random, scene: Scene) -> Iterator[tuple[np.ndarr
             continue
         if scene.close_up:
             cells = _jittered(rng, cells, 1.0 if first_look else 0.6)
-            yield _sample([Strip.through(cells, False, rng.uniform(0.3, 0.9))], photo, scene)
+            yield _sample(
+                [Strip.through(cells, line.vertical, rng.uniform(0.3, 0.9))], photo, scene
+            )
             continue
         cells, vertical = _as_proposed(rng, line, cells)
         if pending and pending[0].vertical != vertical:
