@@ -12,6 +12,7 @@ from pathlib import Path
 
 import keras
 import numpy as np
+from keras import ops
 from vintext import LEAST_HEIGHT, crops
 
 from tcc_keras import Reader, strips
@@ -28,7 +29,7 @@ from tcc_keras.synthesis.close_ups import close_up
 from tcc_keras.training.materials import Materials
 from tcc_keras.training.recipe import load_recipe
 
-STRIPS, EPOCHS, WIDTH, LONGEST, REACH = 12_000, 4, 192, 16, 0.7
+STRIPS, EPOCHS, WIDTH, LONGEST, REACH = 8_000, 2, 192, 16, 0.7
 
 
 def strip_along(cells: np.ndarray, photo: Pyramid) -> np.ndarray:
@@ -50,27 +51,34 @@ def samples(fonts: Path) -> Iterator[tuple[np.ndarray, np.ndarray]]:
                 yield np.pad(image, padding), np.pad(label, (0, LONGEST - len(label)))
 
 
+def trunk_of(network: keras.Model) -> keras.Model:
+    """Answer the refiner's own spelling as CTC logits, followed by its last features."""
+    heat = network.output[..., strips.HEAT, None]
+    symbols = ops.log_softmax(network.output[..., strips.SYMBOLS][..., :-1])
+    features = network.get_layer("classifier").input[:, 0]
+    return keras.Model(network.input, ops.concatenate([-heat, symbols + heat, features], axis=-1))
+
+
 def trained_head(trunk: keras.Model, fonts: Path) -> keras.Model:
+    """The head starts from the refiner's answers, since from nothing CTC takes long to align."""
     features, labels, drawn = [], [], samples(fonts)
     for _ in range(STRIPS // 100):
         images, spelled = zip(*itertools.islice(drawn, 100), strict=True)
-        features.append(trunk.predict_on_batch(np.array(images))[:, 0])
+        features.append(trunk.predict_on_batch(np.array(images)))
         labels += spelled
-    head = keras.Sequential(
-        [
-            keras.layers.Conv1D(128, 5, padding="same", activation="relu"),
-            keras.layers.Dense(len(ALPHABET) + 1),
-        ]
-    )
-    rate = keras.optimizers.schedules.CosineDecay(0.004, EPOCHS * STRIPS // 32)
+    inputs, count = keras.Input(features[0].shape[1:]), len(ALPHABET) + 1
+    hidden = keras.layers.LayerNormalization()(inputs[..., count:])
+    hidden = keras.layers.Conv1D(128, 5, padding="same", activation="relu")(hidden)
+    change = keras.layers.Dense(count, kernel_initializer="zeros")(hidden)
+    head = keras.Model(inputs, inputs[..., :count] + change)
+    rate = keras.optimizers.schedules.CosineDecay(0.0005, EPOCHS * STRIPS // 32)
     head.compile(keras.optimizers.Adam(rate), keras.losses.CTC(), jit_compile=False)
     head.fit(np.concatenate(features), np.array(labels), 32, EPOCHS, verbose=2)
     return head
 
 
 def main(vintext: Path, fonts: Path) -> None:
-    network, _ = load_network(SHIPPED, "refiner")
-    trunk = keras.Model(network.input, network.get_layer("classifier").input)
+    trunk = trunk_of(load_network(SHIPPED, "refiner")[0])
     head, reader = trained_head(trunk, fonts), Reader()
     refiner, verdicts = OnnxNetwork(SHIPPED, "refiner", None), []
     for file, label in list(crops(vintext, "train").items())[::20]:
@@ -84,7 +92,7 @@ def main(vintext: Path, fonts: Path) -> None:
         (run,) = refine(refiner, photo, [Proposal(cells, False, 1, 1)], REACH)
         image = strip_along(cells, photo)[:, :WIDTH]
         image = np.pad(image, ((0, 0), (0, WIDTH - image.shape[1]), (0, 0)))
-        path = head.predict_on_batch(trunk.predict_on_batch(image[None])[:, 0])[0].argmax(axis=1)
+        path = head.predict_on_batch(trunk.predict_on_batch(image[None]))[0].argmax(axis=1)
         spellings = (
             run.symbols[:, :-1].argmax(axis=1),
             [n - 1 for n, _ in itertools.groupby(path) if n],

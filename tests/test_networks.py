@@ -28,7 +28,7 @@ def test_shipped_onnx_matches_shipped_keras_weights(network):
     model, onnx = serving_model(stored, manifest), OnnxNetwork(SHIPPED, network, 1)
     images = max(typical_inputs(manifest), key=np.size)
     (expected,) = map(np.array, model(images).values())
-    assert np.abs(onnx(images) - expected).mean() < 0.06 * expected.std()
+    assert np.abs(onnx(images) - expected).mean() < quantising.TOLERANCE * expected.std()
     with pytest.raises(RuntimeError, match="differ"):
         check_against_keras(model, lambda images: 1.1 * np.array(*model(images).values()))
 

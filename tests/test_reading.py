@@ -140,7 +140,8 @@ def test_colours_of_equal_brightness(reader):
 def test_a_character_that_was_cut_in_two_is_rejoined(reader):
     photo = Pyramid(np.array(plain_sign("明天", gap=0)))
     frames = np.array([box_frame(a, 24, b, 72) for a, b in ((24, 44), (44, 72), (72, 120))])
-    symbols = np.eye(len(ALPHABET) + 1)[[ALPHABET.index("B"), ALPHABET.index("A"), -1]] * 0.6
+    symbols = np.eye(len(ALPHABET) + 1)[[ALPHABET.index("B"), ALPHABET.index("A"), -1]]
+    symbols[:2, ALPHABET.index("8")] = 0.7  # a rival for each of the two halves
     run = Run(frames, np.ones(3), symbols, *np.zeros((2, 3)), Proposal(frames, False, 1, 1))
     assert [reading.choice.text for reading in reader._readings(photo, [run])] == ["明天"]
 

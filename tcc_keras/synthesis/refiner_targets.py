@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tcc_keras import maps, strips
-from tcc_keras.characters import ALPHABET
+from tcc_keras.characters import ALPHABET, VIETNAMESE
 from tcc_keras.geometry import (
     ACROSS,
     ALONG,
@@ -24,6 +24,8 @@ from tcc_keras.synthesis.scenes import Scene
 SYMBOL, KNOWN, GLYPH_WEIGHT = range(strips.SYMBOLS.start, strips.SYMBOLS.start + 3)
 CHANNELS = GLYPH_WEIGHT + 1
 SMALLEST_HALF = 3.8
+# A tone mark is a few pixels, and is learned last unless it counts for more.
+_WEIGHTS = np.array([2 if symbol in VIETNAMESE else 1 for symbol in ALPHABET] + [1])
 _SYMBOL_OF = {character: number for number, character in enumerate(ALPHABET)}
 
 
@@ -189,5 +191,6 @@ def _targets(strip: Strip, photo: Pyramid, scene: Scene, lines: list[TextLine]) 
     targets[:, strips.GEOMETRY] = maps.encode_frames(seen[glyph], points).clip(-3, 3)
     targets[:, SYMBOL] = symbol[glyph]
     targets[:, GLYPH_WEIGHT] = heat * (heat > 0.25) / np.sqrt(spread[nearest])
+    targets[:, GLYPH_WEIGHT] *= _WEIGHTS[symbol[glyph]]
     targets[heat > 0.25, KNOWN] = 1
     return targets

@@ -19,6 +19,7 @@ _NUMBERS = (
     *("0999.999.999", "(09) 9999 9999", "9.9", "99:90-99:90", "NT$9,999", "999/99A", "9*9=9"),
     *("99:90~99:90", "AM9:90-PM9:90", "9+9", "#99", "@999", "0999 999 999"),
 )
+_STACKED = "ấầẩẫậắằẳẵặếềểễệốồổỗộớờởỡứừửữ"
 _AFTER_NUMBERS = "元元元號號折年月日樓巷個份杯起"
 
 
@@ -51,9 +52,9 @@ class Wording:
         return "".join(rng.choice(choices.get(c, c)) for c in rng.choice(_NUMBERS))
 
     def latin(self, rng: random.Random, length: int) -> str:
-        words = rng.choice(self._words) if self._words and rng.random() < 0.8 else None
-        # Random letters give the rare ones their turn.
-        alphabet = rng.choice([string.ascii_letters, VIETNAMESE + string.ascii_letters])
+        words = rng.choice(self._words) if self._words and rng.random() < 0.65 else None
+        # Random letters give the rare ones their turn, above all those with two marks.
+        alphabet = string.ascii_letters + rng.choice(["", VIETNAMESE, *[_STACKED * 3] * 3])
         case = rng.choice([str.upper] * 3 + [str.capitalize] * 2 + [str.lower])
         text = ""
         while len(text) < length:
