@@ -7,7 +7,7 @@ import numpy as np
 from tcc_keras.geometry import ACROSS, CENTRE, lengths, sizes, swap_axes, to_local
 from tcc_keras.reading.detection import Cells
 
-LINK_THRESHOLD = 0.3
+LINK_THRESHOLD = 0.2
 FAINTEST = 0.4
 MISMATCH = 0.5
 BEST_SIZE = 24

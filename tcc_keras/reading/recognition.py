@@ -12,7 +12,7 @@ from tcc_keras.reading.refinement import Run
 from tcc_keras.reading.runtime import Network, softmax
 
 CANDIDATES = 12
-MARGIN = 1.08
+MARGIN = 1.12
 PRIOR_WEIGHT = 0.8
 REJECT_PRIOR = -4.0
 _BATCH = 64
