@@ -17,7 +17,7 @@ from tcc_keras.synthesis.plain_signs import plain_sign
 from tcc_keras.synthesis.scenes import photograph
 from tcc_keras.textfiles import read_lines, read_text
 
-SIGNS = 300
+SIGNS, NUMBERS = 300, 1000
 COLOURS = (
     ("white", "#b3202a"),
     ("#222", "#f3d53b"),
@@ -77,11 +77,11 @@ def main(folder: Path, *fonts: Path) -> None:
     reader, rng = Reader(), random.Random(0)
     directions(reader, rng, "held-out", held_out_names(rng, folder))
     directions(reader, rng, "made-up", made_up_names(rng, folder))
-    numbers = [number(rng) for _ in range(SIGNS)]
+    numbers = [number(rng) for _ in range(NUMBERS)]
     exact = sum(
         [line.text for line in read_sign(reader, rng, n, rng.choice(fonts))] == [n] for n in numbers
     )
-    print(f"numbers: {exact} of {SIGNS} exact")
+    print(f"numbers: {exact} of {NUMBERS} exact")
 
 
 if __name__ == "__main__":

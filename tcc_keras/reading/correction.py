@@ -6,7 +6,8 @@ from functools import cache
 import numpy as np
 
 from tcc_keras.characters import is_square
-from tcc_keras.reading.language import Language, code_points
+from tcc_keras.reading.language import Language
+from tcc_keras.reading.punctuation import weigh_marks
 from tcc_keras.reading.recognition import Candidates
 from tcc_keras.reading.words import favour_words
 
@@ -15,9 +16,6 @@ CLEAR = 0.995
 """A glyph this likely from the picture alone is never overwritten."""
 REVERSAL_MARGIN = 2.5
 ENDS_WEIGHT = 0.7
-RARE_ODDS = 0.05
-_RARE = code_points("=*")
-"""Far rarer on signs than the dashes and dots that they resemble."""
 
 SQUARE, DIGIT, UPPER, LOWER, MARK = range(5)
 # The lift from each kind of glyph (row) to the next. It settles 一 and -, 口 and 0, O and 0.
@@ -69,7 +67,7 @@ def correct(
 def _visual_odds(candidates: Candidates) -> np.ndarray:
     odds = candidates.probabilities.astype(np.float64)
     odds[odds[:, 0] > CLEAR, 1:] = 0
-    odds[(candidates.codes[..., None] == _RARE).any(axis=2)] *= RARE_ODDS
+    weigh_marks(candidates.codes, odds)
     odds[:, 0] += 1e-12
     return odds / odds.sum(axis=1, keepdims=True)
 
