@@ -1,4 +1,4 @@
-"""Turning the trunk of an ONNX graph to int8, which more than doubles its speed on a CPU."""
+"""Turning the trunk of an ONNX graph to int8, which about doubles its speed on a CPU."""
 
 import logging
 import tempfile
