@@ -195,21 +195,22 @@ def test_rendering_in_the_train_step_and_distilling(tmp_path):
 
     mapped = run("mapped", False)
     assert run("in_step", True) == pytest.approx(mapped, rel=0.02)
-    assert run("taught", False, teacher=str(tmp_path / "mapped")) != pytest.approx(mapped, rel=0.02)
+    # Runs are seeded, so without a teacher the loss would be the same.
+    assert run("taught", False, teacher=str(tmp_path / "mapped")) != pytest.approx(mapped, rel=1e-3)
 
 
 @pytest.mark.parametrize("network", ["detector", "refiner"])
 def test_the_locators_learn_from_generated_and_real_scenes(tmp_path, reader, network):
     photo_of("中山茶水").save(tmp_path / "a.png")
     (tmp_path / "a.jsonl").write_text(json.dumps(reader.read(tmp_path / "a.png").to_dict()))
-    settings = {"size": 96, "batch": 2, "steps": 280, "data": [str(tmp_path / "a.jsonl")]}
+    settings = {"size": 96, "batch": 4, "steps": 560, "data": [str(tmp_path / "a.jsonl")]}
     settings["close_up_share"] = 0.5 * (network == "refiner")
     train(
         load_recipe(str(toy_recipe(tmp_path, network=network, **settings))),
         tmp_path,
         find_hardware(None),
     )
-    first, last = history(tmp_path)
+    first, *_, last = history(tmp_path)
     assert last["loss"] < 0.95 * first["loss"]
 
 

@@ -49,7 +49,7 @@ def _notice(
             rows.append((ink, line, style, bottom - 0.25 * height, ink.shape[::-1][order] * scale))
             bottom += height * rng.uniform(1.1, 1.9)
     length = max((row[-1][0] for row in rows), default=0) + 2 * size
-    width, height = (int(length), int(bottom + 0.6 * size))[order]
+    width, height = [int(length), int(bottom + 0.6 * size)][order]
     canvas, lines = painter.ground(rng, ground, width, height), []
     for ink, line, style, top, extent in rows:
         corner = np.array([rng.uniform(0, length - extent[0] - 1), top])
