@@ -37,6 +37,12 @@ def find_images(paths: Iterable[Path]) -> Iterator[Path]:
             yield path
 
 
+def require_images(paths: list[Path]) -> list[Path]:
+    if files := list(find_images(paths)):
+        return files
+    raise InputError(f"No images in {', '.join(map(str, paths))}.")
+
+
 def image_suffix(content: bytes) -> str:
     with _opened(content) as image:
         return ".jpg" if image.format in ("JPEG", "MPO") else f".{image.format}".lower()

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from tcc_keras.errors import InputError
-from tcc_keras.images import find_images
+from tcc_keras.images import require_images
 from tcc_keras.reading.classifier import Classifier
 
 
@@ -19,9 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     classifier, status = Classifier(options.models), 0
-    files = list(find_images(options.paths))
-    if not files:
-        raise InputError(f"No images in {', '.join(map(str, options.paths))}.")
+    files = require_images(options.paths)
     for file in files:
         try:
             odds = {name: round(p, 4) for name, p in classifier.classify(file).items()}

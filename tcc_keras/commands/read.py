@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from tcc_keras.commands.options import add_reader_options, make_reader
 from tcc_keras.errors import InputError
-from tcc_keras.images import find_images, load_pages
+from tcc_keras.images import load_pages, require_images
 from tcc_keras.parallel import cores, in_order
 from tcc_keras.reading import output
 from tcc_keras.reading.drawing import draw_result, save_drawing
@@ -40,9 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    files = list(find_images(options.paths))
-    if not files:
-        raise InputError(f"No images in {', '.join(map(str, options.paths))}.")
+    files = require_images(options.paths)
     # A photo on each core is quicker than all the cores on one photo.
     reader = make_reader(options, threads=max(1, cores() // len(files)))
     if options.draw:

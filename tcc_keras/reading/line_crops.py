@@ -42,20 +42,25 @@ def best_reading(
     The reading that the other good ones agree with most is kept.
     """
     whole = box_frame(0, 0, photo.width, photo.height)
-    readings = read(_guesses(refiner, photo, [(whole, False), (swap_axes(whole), True)]))
-    if not any(_merit(reading, photo) > DOUBTFUL for reading in readings):
-        readings += read(_guesses(refiner, photo, [(view, False) for view in _turned(whole)]))
-    votes = [(r.choice.text.lower(), math.exp(_merit(r, photo) / CLOSE_MERIT)) for r in readings]
 
-    def support(reading: Reading) -> tuple[float, float]:
+    def rated(views: list[tuple[np.ndarray, bool]]) -> list[tuple[Reading, float]]:
+        return [(r, _merit(r, photo)) for r in read(_guesses(refiner, photo, views))]
+
+    tries = rated([(whole, False), (swap_axes(whole), True)])
+    if not any(merit > DOUBTFUL for _, merit in tries):
+        tries += rated([(view, False) for view in _turned(whole)])
+    votes = [(r.choice.text.lower(), math.exp(merit / CLOSE_MERIT)) for r, merit in tries]
+
+    def support(tried: tuple[Reading, float]) -> tuple[float, float]:
+        reading, merit = tried
         text = reading.choice.text.lower()
         agreement = sum(
             weight * (1 - editdistance.eval(text, other) / max(len(text), len(other)))
             for other, weight in votes
         )
-        return agreement, _merit(reading, photo)
+        return agreement, merit
 
-    return max(readings, key=support, default=None)
+    return max(tries, key=support)[0] if tries else None
 
 
 def _guesses(refiner: Network, photo: Pyramid, views: list[tuple[np.ndarray, bool]]) -> list[Run]:
