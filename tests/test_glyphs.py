@@ -1,4 +1,5 @@
 import io
+import json
 import tarfile
 from pathlib import Path
 
@@ -11,8 +12,26 @@ from tcc_keras import InputError, Reader
 from tcc_keras.characters import BUNDLED_FONT, VIETNAMESE, load_classes
 from tcc_keras.glyphs import atlas, catalogue
 from tcc_keras.glyphs.fonts import find_faces
+from tcc_keras.glyphs.hands import HANDS
 from tcc_keras.glyphs.packing import load_pack, most_different, save_pack
 from tcc_keras.synthesis.plain_signs import plain_sign
+
+STROKE_ARCHIVE = "hanzi-writer-data-2.0.1.tgz"
+# As in the package: an em of 1024, with y up.
+MEDIANS = {
+    "一": [[[120, 390], [900, 430]]],
+    "上": [[[480, 780], [480, 120]], [[500, 450], [780, 480]], [[110, 70], [920, 110]]],
+    "下": [[[120, 660], [900, 720]], [[490, 670], [490, 0]], [[560, 480], [740, 330]]],
+}
+
+
+def write_strokes(folder):
+    with tarfile.open(folder / STROKE_ARCHIVE, "w:gz") as archive:
+        for name, medians in {**MEDIANS, "package": None}.items():
+            content = json.dumps({"medians": medians}).encode()
+            member = tarfile.TarInfo(f"package/{name}.json")
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
 
 
 @pytest.fixture(scope="module")
@@ -75,6 +94,31 @@ def test_glyphs_are_centred_and_drawn_once(monkeypatch):
     np.testing.assert_array_equal(atlas.build_atlas(faces, "國H", 48).cells, first.cells)
 
 
+def test_a_face_lends_the_old_form_of_a_character_that_it_lacks(tmp_path, small_font):
+    small_font(眞="鑫").save(tmp_path / "a.otf")
+    face = find_faces([tmp_path], system=False)[0]
+    assert atlas.face_glyphs(face, "真", 48)[0].tolist() == [True]
+    assert atlas.face_glyphs(face, "真眞", 48)[0].tolist() == [False, True]
+
+
+def test_each_invented_hand_writes_legibly_and_in_its_own_way(tmp_path, reader):
+    write_strokes(tmp_path)
+    hands = find_faces([tmp_path], system=False, catalogued=True)[:-1]
+    drawn = atlas.build_atlas(hands, "一上下國", 48)
+    assert (drawn.index >= 0).tolist() == [[True, True, True, False]] * HANDS
+    assert len({cell.tobytes() for cell in drawn.cells}) == 3 * HANDS
+    read = np.array([reader.read(255 - cell, "character").text for cell in drawn.cells])
+    assert (read[drawn.index[:, :3]] == list("一上下")).mean() > 0.95
+    np.testing.assert_array_equal(
+        atlas.draw_glyphs(hands[1], "下", 48)[0] >> 4, drawn.cells[5] >> 4
+    )
+
+
+def test_a_damaged_stroke_archive_is_skipped(tmp_path):
+    (tmp_path / STROKE_ARCHIVE).write_bytes(b"not an archive")
+    assert [face.path for face in find_faces([tmp_path], system=False)] == [BUNDLED_FONT]
+
+
 def test_a_packed_atlas_opens_for_its_own_classes(tmp_path):
     drawn = atlas.build_atlas(find_faces(system=False), "國中H", 48)
     save_pack(drawn, most_different(drawn, 40), tmp_path / "pack")
@@ -94,6 +138,7 @@ def test_install_uses_the_package_tools_and_copies_only_listed_fonts(cli, monkey
             with tarfile.open(Path(command[4], "a.tgz"), "w:gz") as archive:
                 for name in ("package/400/PottaOne_400Regular.ttf", "../unlisted.ttf"):
                     archive.addfile(tarfile.TarInfo(name), io.BytesIO())
+            write_strokes(Path(command[4]))
 
     monkeypatch.setattr(catalogue, "_run", run)
     monkeypatch.setattr("shutil.which", lambda tool: tool)
@@ -101,6 +146,7 @@ def test_install_uses_the_package_tools_and_copies_only_listed_fonts(cli, monkey
     assert status == 0
     assert {"apt-get", "install", "fonts-noto-cjk"} <= set(commands[1])
     assert [path.name for path in Path().rglob("*.ttf")] == ["PottaOne_400Regular.ttf"]
+    assert [path.name for path in Path().rglob("*.tgz")] == [STROKE_ARCHIVE]
     assert "MantouSans-Regular.ttf" in output
 
 

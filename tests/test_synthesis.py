@@ -13,6 +13,7 @@ from tcc_keras.geometry import CENTRE
 from tcc_keras.synthesis.augment import KINDS, choose_kinds, kinds_at
 from tcc_keras.synthesis.detector_targets import HEAT_KNOWN, LINES_KNOWN, detector_targets
 from tcc_keras.synthesis.dice import Dice
+from tcc_keras.synthesis.filters import compress
 from tcc_keras.synthesis.lettering import TextLine
 from tcc_keras.synthesis.scenes import Scene
 from tcc_keras.training.materials import Materials
@@ -55,6 +56,14 @@ def test_a_kind_changes_just_the_images_that_get_it(synthesiser, kind):
     assert difference[16:].max() < 1e-4
     assert (labels == same_labels).all()
     assert plain[:, 0, 0].min() > 0.99  # black on white, as in the paper
+
+
+@pytest.mark.parametrize("size", [24, 36, 40])
+def test_compression_loses_more_the_coarser_it_is(size):
+    images = np.random.default_rng(0).random((1, size, size), np.float32).repeat(3, axis=0)
+    coarseness = np.float32([0, 0.02, 0.1])[:, None, None]
+    losses = np.abs(compress(images, coarseness) - images).mean(axis=(1, 2))
+    assert losses[0] < 1e-3 < losses[1] < losses[2]
 
 
 def test_a_batch_depends_on_its_step_alone(materials, synthesiser):

@@ -20,6 +20,8 @@ from tqdm import tqdm
 from tcc_keras.characters import is_han, is_square
 from tcc_keras.files import replacing
 from tcc_keras.glyphs.fonts import Face
+from tcc_keras.glyphs.hands import invent_hand, write
+from tcc_keras.glyphs.skeletons import is_archive, skeleton
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +33,24 @@ BASELINE = 0.79
 _PROBE_SIZE = 100
 _PROBE = "國中永東文高美山店行本金大"
 # Real signs are mostly bold gothic, rounded and brush lettering.
-_STYLE_WEIGHTS = {"kai": 2.0, "brush": 2.0, "rounded": 1.1, "handwriting": 0.5, "pixel": 0.3}
+_STYLE_WEIGHTS = {
+    "clerical": 5.0,
+    "kai": 2.0,
+    "brush": 2.0,
+    "hei": 1.4,
+    "rounded": 1.1,
+    "strokes": 0.7,
+    "handwriting": 0.5,
+    "pixel": 0.3,
+}
+# Korean and Japanese fonts hold these only in the second form, which signs use too.
+_OTHER_FORMS = dict(
+    zip(
+        "真清青即教飲為鄉值說脫稅悅銳閱戶產絕虛橫",
+        "眞淸靑卽敎飮爲鄕値説脱税悦鋭閲戸産絶虚横",
+        strict=True,
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -85,7 +104,24 @@ def face_glyphs(face: Face, characters: str, size: int) -> tuple[np.ndarray, np.
 
 
 def draw_glyphs(face: Face, characters: str, size: int) -> np.ndarray:
+    return (_written if is_archive(face.path) else _printed)(face, characters, size)
+
+
+def _written(face: Face, characters: str, size: int) -> np.ndarray:
+    held, hand = face.characters(), invent_hand(face.index)
+    cells = np.zeros((len(characters), size, size), np.uint8)
+    for cell, character in zip(cells, characters, strict=True):
+        if character in held:
+            rng = np.random.default_rng([face.index, ord(character)])
+            cell[:] = write(hand, skeleton(face.path, character), size, BODY, rng)
+    return cells
+
+
+def _printed(face: Face, characters: str, size: int) -> np.ndarray:
     held = face.characters()
+    forms = {
+        c: form for c, form in _OTHER_FORMS.items() if c not in held and form not in characters
+    }
     probe = ImageFont.truetype(
         face.path, _PROBE_SIZE, face.index, layout_engine=ImageFont.Layout.BASIC
     )
@@ -97,7 +133,7 @@ def draw_glyphs(face: Face, characters: str, size: int) -> np.ndarray:
     latin_font = probe.font_variant(size=_PROBE_SIZE * CAP_HEIGHT * size / (bottom - top))
 
     cells = np.zeros((len(characters), size, size), np.uint8)
-    for cell, character in zip(cells, characters, strict=True):
+    for cell, character in zip(cells, characters.translate(str.maketrans(forms)), strict=True):
         if character not in held:
             continue
         if is_square(character):

@@ -11,6 +11,8 @@ from fontTools.ttLib import TTCollection, TTFont
 from tcc_keras.characters import BUNDLED_FONT
 from tcc_keras.errors import InputError
 from tcc_keras.glyphs.catalogue import catalogue
+from tcc_keras.glyphs.hands import HANDS
+from tcc_keras.glyphs.skeletons import is_archive, read_medians
 
 log = logging.getLogger(__name__)
 
@@ -38,12 +40,14 @@ class Face:
 
     def characters(self) -> frozenset[str]:
         """Return what the font claims to hold. The atlas checks the ink."""
+        if is_archive(self.path):
+            return frozenset(read_medians(self.path))
         with TTFont(self.path, fontNumber=self.index, lazy=True) as font:
             return frozenset(map(chr, font.getBestCmap() or ()))
 
     @property
     def style(self) -> str | None:
-        entry = catalogue().get((self.path.name, self.index))
+        entry = catalogue().get((self.path.name, 0 if is_archive(self.path) else self.index))
         return entry.style if entry else None
 
 
@@ -72,11 +76,14 @@ def find_faces(
 
 def _files(root: Path) -> Iterator[Path]:
     found = sorted(root.rglob("*")) if root.is_dir() else [root]
-    return (file for file in found if file.suffix.lower() in SUFFIXES and file.is_file())
+    return (f for f in found if (f.suffix.lower() in SUFFIXES or is_archive(f)) and f.is_file())
 
 
 def _faces(file: Path) -> list[Face]:
     try:
+        if is_archive(file):
+            read_medians(file)  # so that damage is found here, as it is for a font
+            return [Face(file, number, f"Invented hand {number:02}") for number in range(HANDS)]
         with file.open("rb") as stream:
             is_collection = stream.read(4) == b"ttcf"
             stream.seek(0)

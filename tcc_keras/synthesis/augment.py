@@ -8,7 +8,14 @@ from keras import ops
 
 from tcc_keras.networks.layers import Tensor
 from tcc_keras.synthesis.dice import Dice
-from tcc_keras.synthesis.filters import blur, gaussian, resample, separable, smooth_noise
+from tcc_keras.synthesis.filters import (
+    blur,
+    compress,
+    gaussian,
+    resampling,
+    separable,
+    smooth_noise,
+)
 
 Switches = dict[str, Tensor]
 
@@ -19,14 +26,14 @@ KINDS = {  # with how often each is chosen, relative to the others
     "elastic": 1.7,
     "weight": 2.2,
     "brush": 1.6,
-    "outline": 1.1,
+    "outline": 1.3,
     "shadow": 0.5,
     "texture": 0.9,
-    "background_blur": 0.6,
-    "lighting": 0.8,
+    "background_blur": 0.9,
+    "lighting": 1.1,
     "occlusion": 0.6,
     "blur": 1.3,
-    "low_resolution": 2.0,
+    "low_resolution": 3.0,
     "noise": 1.6,
 }
 
@@ -55,9 +62,9 @@ def warp(dice: Dice, on: Switches, x: Tensor, y: Tensor) -> tuple[Tensor, Tensor
     depth = 1 + on["perspective"] * (dice.uniform(-0.16, 0.16) * x + dice.uniform(-0.16, 0.16) * y)
     x, y = x / depth, y / depth
     sideways = dice.chance(0.6)
-    slant = on["shear"] * dice.uniform(-0.38, 0.38)
+    slant = on["shear"] * dice.uniform(-0.38, 0.38) * (1 + 0.7 * dice.chance(0.25))
     x, y = x + slant * sideways * y, y + slant * (1 - sideways) * x
-    angle = on["rotation"] * dice.normal(0.1)
+    angle = on["rotation"] * dice.normal(0.1) * (1 + dice.chance(0.25))
     x, y = x * ops.cos(angle) - y * ops.sin(angle), x * ops.sin(angle) + y * ops.cos(angle)
     # Sign writers share the square out among a character's parts in their own ways.
     x, y = (p + on["elastic"] * dice.normal(0.09) * ops.relu(1 - p * p) for p in (x, y))
@@ -85,7 +92,7 @@ def restroke(dice: Dice, on: Switches, ink: Tensor) -> Tensor:
     return mix(ink, redrawn, ops.maximum(on["weight"], on["brush"]))
 
 
-def paint(dice: Dice, on: Switches, ink: Tensor, textures: Tensor) -> Tensor:
+def paint(dice: Dice, on: Switches, ink: Tensor, textures: Tensor, x: Tensor, y: Tensor) -> Tensor:
     """Put black ink, with its outline and shadow, on a white board."""
     size = ink.shape[1]
     unit = size / 40
@@ -93,6 +100,8 @@ def paint(dice: Dice, on: Switches, ink: Tensor, textures: Tensor) -> Tensor:
     blotches = blur(ops.cast(second, "float32") / 128 - 1, unit * dice.uniform(1.0, 3.5))
     image = 1 + on["texture"] * dice.uniform(0.08, 0.4) * (ops.cast(first, "float32") / 128 - 1)
     image = image + on["background_blur"] * dice.uniform(0.2, 0.7) * blotches
+    beyond = on["background_blur"] * dice.chance(0.6) * _beyond_board(dice, x, y)
+    image = image + beyond * dice.sign() * dice.uniform(0.3, 1.3)
 
     rows, columns = (gaussian(size, unit * 0.8, unit * dice.uniform(-2.2, 2.2)) for _ in range(2))
     cast = ops.minimum(1.6 * separable(ink, rows, columns), 1.0)
@@ -107,10 +116,17 @@ def paint(dice: Dice, on: Switches, ink: Tensor, textures: Tensor) -> Tensor:
     return mix(image, hollow * dice.uniform(0.5, 1.3), ink)
 
 
+def _beyond_board(dice: Dice, x: Tensor, y: Tensor) -> Tensor:
+    """Return 1 where the board has ended: past an edge or two, or round a character's own disc."""
+    across = mix(x, y, dice.chance(0.5))
+    edges = mix(across * dice.sign(), ops.abs(across), dice.chance(0.4))
+    disc = mix(ops.sqrt(x * x + y * y) * 0.9, ops.maximum(ops.abs(x), ops.abs(y)), dice.chance(0.3))
+    return ops.clip((mix(edges, disc, dice.chance(0.35)) - dice.uniform(0.72, 1.0)) * 20, 0.0, 1.0)
+
+
 def photograph(dice: Dice, on: Switches, image: Tensor, x: Tensor, y: Tensor) -> Tensor:
     """Add what lies between the board and the file: wires, light, the lens and the sensor."""
     size = image.shape[1]
-    unit = size / 40
     angle = mix(
         dice.uniform(0, 3.14), 1.57 * dice.chance(0.6) + dice.normal(0.06), dice.chance(0.6)
     )
@@ -127,24 +143,41 @@ def photograph(dice: Dice, on: Switches, image: Tensor, x: Tensor, y: Tensor) ->
     light = on["lighting"] * ops.tanh(dice.uniform(0.5, 3) * smooth_noise(dice, size, 3))
     image = (image - dice.uniform(-0.7, 1.7)) * (1 + dice.uniform(0.1, 0.5) * light)
 
-    # Together the two would leave nothing to read, so the blur gives way.
-    softness = on["blur"] * unit * (1 - 0.55 * on["low_resolution"])
-    image = blur(image, softness * dice.uniform(0.4, 1.6), softness * dice.uniform(0.4, 1.6))
-    # Lit signs burn out, which fattens whichever of ink and board is the brighter.
-    level, spread = ops.mean(image, (1, 2), keepdims=True), ops.std(image, (1, 2), keepdims=True)
-    side = dice.sign()
-    burnt = side * ops.minimum(side * image, side * level + spread * dice.uniform(0.2, 1.2))
-    image = mix(image, burnt, on["lighting"] * dice.chance(0.4))
-    pitch, squeeze = unit * dice.uniform(1.4, 3.5), ops.exp(dice.normal(0.25))
-    rows, columns = (
-        resample(
+    return _through_camera(dice, on, image)
+
+
+def _through_camera(dice: Dice, on: Switches, image: Tensor) -> Tensor:
+    size = image.shape[1]
+    unit, coarse = size / 40, on["low_resolution"]
+    low, high = (extreme(image, axis=(1, 2), keepdims=True) for extreme in (ops.min, ops.max))
+    span = ops.maximum(high - low, 0.5)
+    # Light spreads before the camera's gamma, so the brighter of ink and board grows fatter.
+    lit_ink, black, gamma = dice.chance(0.6), dice.uniform(0.1, 0.7), dice.uniform(1.0, 2.4)
+    tone = mix(image - low, high - image, lit_ink) / span
+    light = ops.power(mix(black, 1.0, tone), gamma)
+
+    burnt = on["lighting"] * dice.chance(0.45)
+    # Together with low resolution it would leave nothing to read, so the blur gives way.
+    softness = unit * ops.maximum(on["blur"], 0.7 * burnt) * (1 - 0.4 * coarse)
+    light = blur(light, softness * dice.uniform(0.4, 1.7), softness * dice.uniform(0.4, 1.7))
+    pitch, squeeze = unit * dice.uniform(1.4, 4.0), ops.exp(dice.normal(0.25))
+    (rows, rows_back), (columns, columns_back) = (
+        resampling(
             size,
-            ops.maximum(on["low_resolution"] * ops.minimum(pitch * factor, 5 * unit), 1.0),
-            on["low_resolution"] * dice.uniform(),
+            ops.maximum(coarse * ops.clip(pitch * factor, 1.3, 5.5 * unit), 1.0),
+            coarse * dice.uniform(0, size / 5),
         )
         for factor in (squeeze, 1 / squeeze)
     )
+    light = ops.maximum(separable(light, rows, columns), 1e-3)
+    tone = (ops.power(light, 1 / gamma) - black) / (1 - black)
+    level, spread = ops.mean(tone, (1, 2), keepdims=True), ops.std(tone, (1, 2), keepdims=True)
+    tone = mix(tone, ops.minimum(tone, level + spread * dice.uniform(0.2, 1.2)), burnt)
+
     grain = mix(dice.normal(shape=(size, size)), smooth_noise(dice, size, 16), dice.uniform(0, 0.8))
-    image = separable(image + on["noise"] * dice.uniform(0.03, 0.18) * grain, rows, columns)
-    sharpening = on["low_resolution"] * ops.relu(dice.uniform(-0.8, 1.5))
-    return image + sharpening * (image - blur(image, 0.7 * pitch))
+    tone = tone + on["noise"] * dice.uniform(0.02, 0.14) * (1 - 0.65 * coarse) * grain
+    sharpening = coarse * ops.relu(dice.uniform(-0.8, 1.5))
+    tone = tone + sharpening * (tone - blur(tone, ops.convert_to_tensor(0.8)))
+    tone = compress(tone, on["noise"] * ops.relu(dice.uniform(-0.04, 0.13)))
+    tone = separable(tone, rows_back, columns_back)
+    return span * mix(tone, -tone, lit_ink)

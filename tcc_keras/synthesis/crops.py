@@ -91,7 +91,7 @@ class CropSynthesiser(keras.layers.Layer):
             ink, labels = self._cut_from_sign(dice, cells, rows, labels, x, y)
         else:
             ink = _sample(cells, ops.arange(self.batch)[:, None, None], x, y)
-        image = augment.paint(dice, on, augment.restroke(dice, on, ink), self.textures)
+        image = augment.paint(dice, on, augment.restroke(dice, on, ink), self.textures, x, y)
         if self.real_share:
             image, labels = self._with_real(dice, image, labels, x, y)
         image = augment.photograph(dice, on, image, grid_x, grid_y)

@@ -35,14 +35,25 @@ def blur(images: Tensor, sigma: Tensor, sigma_x: Tensor = None) -> Tensor:
     return separable(images, rows, columns)
 
 
-def resample(size: int, pitch: Tensor, phase: Tensor) -> Tensor:
-    """Return the matrix that averages cells `pitch` pixels wide, then interpolates them back."""
+def resampling(size: int, pitch: Tensor, phase: Tensor) -> tuple[Tensor, Tensor]:
+    """Return matrices that average cells `pitch` pixels wide, and that interpolate them back."""
     positions = ops.arange(size, dtype="float32")
     centres = (positions[:, None] - phase) * pitch
-    distance = ops.abs(centres - positions)
-    down = _normalised(ops.clip(pitch / 2 + 0.5 - distance, 0.0, 1.0))
-    up = ops.swapaxes(ops.relu(1 - distance / pitch), 1, 2)
-    return _normalised(ops.matmul(up, down))
+    down = ops.clip(pitch / 2 + 0.5 - ops.abs(ops.clip(centres, 0, size - 1) - positions), 0.0, 1.0)
+    up = ops.swapaxes(ops.relu(1 - ops.abs(centres - positions) / pitch), 1, 2)
+    return _normalised(down), _normalised(up)
+
+
+def compress(images: Tensor, coarseness: Tensor) -> Tensor:
+    """Round the cosine transform of each 8 x 8 block, the finer detail the more, as JPEG does."""
+    block, frequency = np.divmod(np.arange(images.shape[1]), 8)
+    basis = np.cos(np.pi / 8 * frequency[:, None] * (frequency + 0.5)) * (block[:, None] == block)
+    # Orthonormal, even where the last block is cut short.
+    basis = ops.convert_to_tensor(np.linalg.qr(basis.T)[0].T, "float32")
+    steps = ops.convert_to_tensor(1 + 0.4 * (frequency[:, None] + frequency), "float32")
+    steps = steps * ops.maximum(coarseness, 1e-4)
+    rounded = ops.round(separable(images, basis, basis) / steps) * steps
+    return separable(rounded, ops.transpose(basis), ops.transpose(basis))
 
 
 def smooth_noise(dice: Dice, size: int, cells: int) -> Tensor:
