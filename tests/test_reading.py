@@ -13,6 +13,7 @@ from tcc_keras import InputError, Reader
 from tcc_keras.characters import ALPHABET
 from tcc_keras.geometry import Pyramid, box_frame
 from tcc_keras.manifest import SHIPPED
+from tcc_keras.reading import views
 from tcc_keras.reading.linking import Proposal
 from tcc_keras.reading.refinement import Run
 from tcc_keras.synthesis.plain_signs import plain_sign
@@ -131,6 +132,25 @@ def test_a_photo_on_its_side(reader, turns):
 def test_a_character_crop_keeps_its_candidates(reader):
     (line,) = reader.read(plain_sign("讚").crop((22, 22, 74, 74)), "character").lines
     assert line.characters[0].candidates[0] == ("讚", line.confidence)
+
+
+@pytest.mark.parametrize("turns", [1, 3])
+@pytest.mark.parametrize("character", "麵診館")
+def test_a_character_crop_on_its_side(reader, character, turns):
+    crop = np.array(plain_sign(character).crop((22, 22, 74, 74)))
+    assert reader.read(np.rot90(crop, turns), "character").text == character
+
+
+def test_a_second_look_reads_a_glyph_that_was_cut_askew(reader):
+    photo = Pyramid(np.array(plain_sign("藥")))
+    frames = views.viewed(box_frame(24, 24, 72, 72)[None], np.array([[[1, 0.95], [0, 1]]]))[0]
+    symbols = np.eye(len(ALPHABET) + 1)[[-1]]
+    proposal = Proposal(frames, False, 1, 1)
+    run = Run(frames, np.ones(1), symbols, np.zeros(1), np.zeros(1, bool), proposal)
+    [(_, first)] = reader._recogniser.read_runs(photo, [run])
+    second = reader._recogniser.look_again(photo, run, first)
+    assert first.probabilities[0, 0] < views.SURE < second.probabilities[0, 0]
+    assert chr(second.codes[0, 0]) == "藥"
 
 
 def test_colours_of_equal_brightness(reader):

@@ -22,7 +22,7 @@ from tcc_keras.reading.linking import link
 from tcc_keras.reading.mending import mended, wholeness
 from tcc_keras.reading.ordering import in_reading_order
 from tcc_keras.reading.readings import Reading
-from tcc_keras.reading.recognition import Recogniser
+from tcc_keras.reading.recognition import Candidates, Recogniser
 from tcc_keras.reading.refinement import Run, refine_all
 from tcc_keras.reading.rejoining import rejoined
 from tcc_keras.reading.remote import remote_networks
@@ -116,6 +116,7 @@ class Reader:
         cells = detect(self._detector, photo, self._megapixels)
         readings = self._readings(photo, refine_all(self._refiner, photo, link(cells)))
         selected = mended(select(readings, cells, self._threshold), self._language)
+        selected = [self._reconsidered(photo, reading) for reading in selected]
         lines = in_reading_order([to_line(r, photo, wholeness(r, cells)) for r in selected])
         if may_turn and (turns := quarter_turns(self._recogniser, photo, cells, selected)):
             turned = Pyramid(np.ascontiguousarray(np.rot90(photo.level(1)[0], turns)))
@@ -126,7 +127,7 @@ class Reader:
 
     def _line(self, photo: Pyramid) -> list[Line]:
         best = best_reading(self._refiner, photo, partial(self._readings, photo))
-        return [to_line(best, photo)] if best else []
+        return [to_line(self._reconsidered(photo, best), photo)] if best else []
 
     def _character(self, photo: Pyramid) -> list[Line]:
         frame = box_frame(0, 0, photo.width, photo.height)
@@ -138,16 +139,22 @@ class Reader:
         reads = self._recogniser.read_runs(photo, runs)
         for run, candidates in rejoined(reads, self._recogniser, photo):
             real = real_glyphs(run, candidates)
-            if not len(real):
-                continue
-            run, candidates = run[real], candidates[real]
-            if self._correction:
-                reverse = False if run.proposal.vertical else self._reverse
-                choice = correct(candidates, run.new_word, self._language, reverse)
-            else:
-                choice = uncorrected(candidates)
-            readings.append(Reading(run, candidates, choice))
+            if len(real):
+                readings.append(self._reading(run[real], candidates[real]))
         return readings
+
+    def _reconsidered(self, photo: Pyramid, reading: Reading) -> Reading:
+        """A second look costs several first ones, so only the lines that are kept get it."""
+        candidates = self._recogniser.look_again(photo, reading.run, reading.candidates)
+        return (
+            reading if candidates is reading.candidates else self._reading(reading.run, candidates)
+        )
+
+    def _reading(self, run: Run, candidates: Candidates) -> Reading:
+        if not self._correction:
+            return Reading(run, candidates, uncorrected(candidates))
+        reverse = False if run.proposal.vertical else self._reverse
+        return Reading(run, candidates, correct(candidates, run.new_word, self._language, reverse))
 
 
 def _is_blank(pixels: np.ndarray) -> bool:
