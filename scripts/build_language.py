@@ -77,7 +77,6 @@ def main(folder: Path) -> None:
     unseen[language.code_points("".join(trust))] = np.log(1 - np.array(list(trust.values())))
     np.savez_compressed(
         language.PATH,
-        version=language.FORMAT_VERSION,
         first=language.code_points(firsts),
         second=language.code_points(seconds),
         lifts=(np.round(lifts * 8) / 8).astype(np.float16),

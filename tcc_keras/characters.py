@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+import editdistance
+
 from tcc_keras.errors import InputError
 from tcc_keras.textfiles import read_lines
 
@@ -45,3 +47,8 @@ def load_classes(name: str) -> dict[str, int]:
         if len(row[0]) != 1 or not all(map(str.isdecimal, row[1:])):
             raise InputError(f"{path}: a line holds one character and perhaps a count, not {row}")
     return {row[0]: int(row[1]) if row[1:] else 1 for row in rows}
+
+
+def similarity(a: str, b: str) -> float:
+    """Return 1 less the edit distance in shares of the longer text."""
+    return 1 - editdistance.eval(a, b) / max(len(a), len(b), 1)

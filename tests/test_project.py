@@ -24,11 +24,11 @@ def test_imports_point_one_way():
                 assert layer(node.module.split(".")[1]) >= layer(own), f"{file}: {node.module}"
 
 
-def test_reading_imports_no_training_framework():
+def test_reading_imports_no_training_framework_or_network_library():
     code = """
 from tcc_keras.cli import main
 main(["read", sys.argv[1]])
-print("loaded:", {"tensorflow", "keras", "jax", "h5py", "fontTools"} & set(sys.modules))
+print("loaded:", {"tensorflow", "keras", "jax", "h5py", "fontTools", "ssl"} & set(sys.modules))
 """
     output = finished(start_python(code, ROOT / "docs" / "sample.jpg"))
     assert "牛肉麵" in output

@@ -33,17 +33,18 @@ def run(options: argparse.Namespace) -> None:
     from tcc_keras.evaluation.contest import chosen_words, examine, table
     from tcc_keras.evaluation.contest_pictures import draw_confusion, draw_examples
     from tcc_keras.training.hardware import find_hardware
-    from tcc_keras.training.recipe import Recipe, load_recipe
+    from tcc_keras.training.recipe import load_recipe, recipe_settings
     from tcc_keras.training.runs import claimed
     from tcc_keras.training.sorted_images import split
     from tcc_keras.training.trainer import train
 
     if options.seeds < 1:
         raise InputError(f"--seeds must be at least 1, not {options.seeds}")
-    overrides = {key: value for key, value in vars(options).items() if key in Recipe.model_fields}
     exams: dict = {name: [] for name in RECIPES}
     for seed in range(options.seeds):
-        recipes = {name: load_recipe(name, **overrides, seed=seed) for name in RECIPES}
+        recipes = {
+            name: load_recipe(name, **recipe_settings(vars(options)), seed=seed) for name in RECIPES
+        }
         _, held_out = split(recipes[RECIPES[0]])
         words = chosen_words(held_out, options.words)
         for name, recipe in recipes.items():

@@ -4,15 +4,16 @@ import argparse
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
 from tcc_keras.commands.options import add_reader_options, make_reader
 from tcc_keras.errors import InputError
-from tcc_keras.harvesting import sources, trust
-from tcc_keras.harvesting.client import BudgetSpent, Client
-from tcc_keras.harvesting.sheet import write_sheet
-from tcc_keras.harvesting.store import Harvest
+from tcc_keras.harvesting import trust
+
+if TYPE_CHECKING:
+    from tcc_keras.harvesting.sources import Point, Sighting
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -32,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(threshold=trust.THRESHOLD)
 
 
-def point(text: str) -> sources.Point:
+def point(text: str) -> "Point":
     latitude, longitude = map(float, text.split(","))
     if not (abs(latitude) < 85 and abs(longitude) <= 180):
         raise argparse.ArgumentTypeError("give the latitude first, as in 25.0330,121.5654")
@@ -40,6 +41,10 @@ def point(text: str) -> sources.Point:
 
 
 def run(options: argparse.Namespace) -> int:
+    from tcc_keras.harvesting.client import BudgetSpent
+    from tcc_keras.harvesting.sheet import write_sheet
+    from tcc_keras.harvesting.store import Harvest
+
     sightings, reader = _sightings(options), make_reader(options)
     harvest, added, status = Harvest(options.output, options.cap), 0, 0
     try:
@@ -60,7 +65,10 @@ def run(options: argparse.Namespace) -> int:
     return status
 
 
-def _sightings(options: argparse.Namespace) -> Iterator[sources.Sighting]:
+def _sightings(options: argparse.Namespace) -> Iterator["Sighting"]:
+    from tcc_keras.harvesting import sources
+    from tcc_keras.harvesting.client import Client
+
     services = {"mapillary": sources.from_mapillary, "google": sources.from_google}
     if options.source not in services:
         return sources.from_folder(Path(options.source), options.output)

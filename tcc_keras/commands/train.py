@@ -45,12 +45,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from tcc_keras.training.recipe import Recipe, load_recipe
+    from tcc_keras.training.recipe import load_recipe, recipe_settings
     from tcc_keras.training.runs import claimed, default_folder
 
     name = options.recipe or ("finetune" if options.init else "paper")
-    overrides = {key: value for key, value in vars(options).items() if key in Recipe.model_fields}
-    recipe = load_recipe(name, **overrides)
+    recipe = load_recipe(name, **recipe_settings(vars(options)))
     if options.test and recipe.network == "classifier":
         raise InputError("--test scores reading; `tcc-keras compare` scores classifiers.")
     has_tensorflow = importlib.util.find_spec("tensorflow") is not None

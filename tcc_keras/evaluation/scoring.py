@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-import editdistance
 import numpy as np
 import shapely
 from tqdm import tqdm
 
-from tcc_keras.characters import is_han
+from tcc_keras.characters import is_han, similarity
 from tcc_keras.labels.photo import LabelledPhoto, Region
 from tcc_keras.parallel import in_order
 from tcc_keras.reading.reader import Mode, Reader
@@ -56,8 +55,7 @@ def comparable(text: str) -> str:
 
 
 def one_minus_ned(label: str, reading: str) -> float:
-    label, reading = comparable(label), comparable(reading)
-    return 1 - editdistance.eval(label, reading) / max(len(label), len(reading), 1)
+    return similarity(comparable(label), comparable(reading))
 
 
 def regions_read_by(reader: Reader) -> Read:

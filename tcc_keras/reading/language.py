@@ -12,7 +12,6 @@ import numpy as np
 from tcc_keras.characters import ASSETS, load_classes
 
 PATH = ASSETS / "language.npz"
-FORMAT_VERSION = 1
 LEXICON_LIFT = 6.0
 ADDED_COUNT = 10
 """In a million: how common a character is taken to be if a user added it."""
@@ -58,7 +57,7 @@ class Language:
         names = [unicodedata.normalize("NFKC", name).replace(" ", "") for name in lexicon]
         pairs = code_points("".join(a + b for name in names for a, b in pairwise(name)))
         other = copy.copy(self)
-        other._lexicon = np.union1d(self._lexicon, pair_keys(pairs[::2], pairs[1::2]))
+        other._lexicon = np.sort(np.append(self._lexicon, pair_keys(pairs[::2], pairs[1::2])))
         return other
 
     def runs_onwards(self, text: str) -> float:

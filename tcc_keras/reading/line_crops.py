@@ -3,9 +3,9 @@
 import math
 from collections.abc import Callable
 
-import editdistance
 import numpy as np
 
+from tcc_keras.characters import similarity
 from tcc_keras.geometry import (
     ALONG,
     CENTRE,
@@ -54,10 +54,7 @@ def best_reading(
     def support(tried: tuple[Reading, float]) -> tuple[float, float]:
         reading, merit = tried
         text = reading.choice.text.lower()
-        agreement = sum(
-            weight * (1 - editdistance.eval(text, other) / max(len(text), len(other)))
-            for other, weight in votes
-        )
+        agreement = sum(weight * similarity(text, other) for other, weight in votes)
         return agreement, merit
 
     return max(tries, key=support)[0] if tries else None

@@ -25,7 +25,6 @@ from tcc_keras.reading.readings import Reading
 from tcc_keras.reading.recognition import Candidates, Recogniser
 from tcc_keras.reading.refinement import Run, refine_all
 from tcc_keras.reading.rejoining import rejoined
-from tcc_keras.reading.remote import remote_networks
 from tcc_keras.reading.runtime import local_networks
 from tcc_keras.reading.selection import real_glyphs, select
 from tcc_keras.reading.turning import quarter_turns, reads_better, turned_back
@@ -77,8 +76,12 @@ class Reader:
             raise InputError("allow must hold at least one character")
         if server and models:
             raise InputError("Give models or a server, not both: the server has its own models.")
-        folder = None if models is None else Path(models)
-        networks = remote_networks(server) if server else local_networks(folder, threads)
+        if server:
+            from tcc_keras.reading.remote import remote_networks  # HTTP is slow to import
+
+            networks = remote_networks(server)
+        else:
+            networks = local_networks(None if models is None else Path(models), threads)
         self._detector, self._refiner = networks["detector"], networks["refiner"]
         self._recogniser = Recogniser(networks["recogniser"], self._refiner.manifest, allow)
         names = read_lines(Path(lexicon)) if isinstance(lexicon, str | os.PathLike) else lexicon

@@ -1,5 +1,7 @@
 """Deciding which of the lines that were read are real, and which of two rivals to keep."""
 
+from statistics import median
+
 import numpy as np
 
 from tcc_keras.geometry import CENTRE, as_cells, extents, off_centre, sizes, to_local
@@ -114,7 +116,7 @@ def _priority(reading: Reading) -> float:
     priority = 2 * reading.evidence.mean() + AREA_WEIGHT * np.log(area)
     if len(run) > 1:
         pitch = to_local(run.frames[:-1], run.frames[1:, CENTRE])[:, 0]
-        gap = np.median(np.maximum(pitch / 2 - 1, 0)) if run.square.all() else 0
+        gap = median(np.maximum(pitch / 2 - 1, 0)) if run.square.all() else 0
         priority += run.proposal.linkage + 0.5 * (1 - run.new_line[1:].mean() - min(gap, 1))
         priority += FLUENCY_WEIGHT * min(reading.choice.fluency / pairs, 4)
     return float(priority)

@@ -104,6 +104,10 @@ def load_recipe(name: str, **overrides: object) -> Recipe:
     return recipe
 
 
+def recipe_settings(options: dict[str, object]) -> dict[str, object]:
+    return {key: value for key, value in options.items() if key in Recipe.model_fields}
+
+
 def _describe(key: str, kind: str, message: str) -> str:
     if kind != "extra_forbidden":
         return f"{key}: {message}" if key else message
