@@ -160,7 +160,10 @@ def _through_camera(dice: Dice, on: Switches, image: Tensor) -> Tensor:
     # Together with low resolution it would leave nothing to read, so the blur gives way.
     softness = unit * ops.maximum(on["blur"], 0.7 * burnt) * (1 - 0.4 * coarse)
     light = blur(light, softness * dice.uniform(0.4, 1.7), softness * dice.uniform(0.4, 1.7))
-    pitch, squeeze = unit * dice.uniform(1.4, 4.0), ops.exp(dice.normal(0.25))
+    # Only plain lettering can be read at the coarsest, and what nobody can read is just noise.
+    damage = burnt + sum(on[kind] for kind in ("outline", "occlusion", "blur", "brush", "shadow"))
+    pitch = unit * (1.4 + dice.uniform(0, 2.9) * ops.power(0.78, damage))
+    squeeze = ops.exp(dice.normal(0.25))
     (rows, rows_back), (columns, columns_back) = (
         resampling(
             size,

@@ -123,13 +123,13 @@ class CropSynthesiser(keras.layers.Layer):
         blank = rejected * dice.chance(0.45)
         small_print = (rejected - blank) * dice.chance(0.5)
         zoom = zoom * (1 + small_print * dice.uniform(0.9, 2.5))
-        in_row = dice.chance(0.55)
+        in_row, sloppy = dice.chance(0.55), 1 + 1.2 * dice.chance(0.3)
         points, places = [], []
         for axis, (point, along) in enumerate(((x, in_row), (y, 1 - in_row))):
             start, end = box[:, axis], box[:, axis + 2]
             half = mix(BODY, ops.maximum((end - start) / 2, 0.28), tightness)
             pitch = 2 * BODY * (1.03 + ops.abs(dice.normal(0.2)))
-            point = point * half * zoom * ops.exp(dice.normal(0.05)) + dice.normal(0.055)
+            point = point * half * zoom * ops.exp(dice.normal(0.05)) + dice.normal(0.055) * sloppy
             point = point + tightness * (start + end) / 2
             point = point + rejected * along * pitch * dice.uniform(0.42, 0.58)
             crowded = ops.maximum(

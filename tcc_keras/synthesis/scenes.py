@@ -42,6 +42,8 @@ def street_scene(rng: random.Random, painter: SignPainter, size: int) -> Scene:
     # Busy clutter teaches more than a bare wall.
     candidates = [patch(rng, painter.backgrounds, size, size) for _ in range(2)]
     pixels = max(candidates, key=lambda picture: cv2.norm(picture[2:, 2:], picture[:-2, :-2]))
+    if rng.random() < 0.12:
+        _clear_sky(rng, pixels)
     night = rng.random() < 0.15
     if night:
         pixels = cv2.convertScaleAbs(pixels, alpha=rng.uniform(0.1, 0.5))
@@ -71,6 +73,14 @@ def street_scene(rng: random.Random, painter: SignPainter, size: int) -> Scene:
     return Scene(photograph(rng, pixels, glow=night), lines)
 
 
+def _clear_sky(rng: random.Random, pixels: np.ndarray) -> None:
+    """Without a blank expanse to learn from, a detector sees text in a burnt-out sky."""
+    size = len(pixels)
+    skyline = [(x, rng.randint(size // 3, 3 * size // 2)) for x in (size, size // 2, 0)]
+    colour = rng.choice([(255, 255, 255), (255, 255, 255), (215, 225, 240), pick_colour(rng)])
+    cv2.fillPoly(pixels, [np.array([(0, 0), (size, 0), *skyline])], colour, cv2.LINE_AA)
+
+
 def faded(rng: random.Random, board: np.ndarray) -> np.ndarray:
     """Some boards have faded, or hang in the shade."""
     if rng.random() >= 0.4:
@@ -83,7 +93,7 @@ def _viewpoint(rng: random.Random, width: int, height: int, size: int) -> np.nda
     """Return a homography from a board to the scene. Seen from aside, uprights stay upright."""
     aside = rng.random() < 0.45
     squeeze, slope = (
-        (rng.uniform(0.45, 1), rng.gauss(0, 0.27)) if aside else (1, rng.gauss(0, 0.03))
+        (rng.uniform(0.38, 1), rng.gauss(0, 0.33)) if aside else (1, rng.gauss(0, 0.03))
     )
     lean = rng.gauss(0, rng.choice([0.02, 0.05, 0.13]))
     roll = rng.gauss(0, rng.choice([0.015, 0.03, 0.05, 0.16]))
