@@ -13,7 +13,7 @@ from tcc_keras import InputError, Reader
 from tcc_keras.characters import ALPHABET
 from tcc_keras.geometry import Pyramid, box_frame
 from tcc_keras.manifest import SHIPPED
-from tcc_keras.reading import views
+from tcc_keras.reading import refinement
 from tcc_keras.reading.linking import Proposal
 from tcc_keras.reading.refinement import Run
 from tcc_keras.synthesis.plain_signs import plain_sign
@@ -64,6 +64,12 @@ def test_scripts_are_read_as_written(reader, text):
 @pytest.mark.parametrize("glyph", "一0茶")
 def test_a_lone_glyph(reader, glyph):
     assert reader.read(photo_of(glyph)).text == glyph
+
+
+def test_a_fretwork_border_is_no_text(reader):
+    assert texts(reader.read(photo_of("回" * 8))) == []
+    assert texts(reader.read(photo_of("哈哈哈哈"))) == ["哈哈哈哈"]
+    assert texts(reader.read(photo_of("20000"))) == ["20000"]
 
 
 def test_neighbouring_columns_stay_apart_and_run_from_the_right(reader):
@@ -118,6 +124,16 @@ def test_a_crop_of_letters_on_their_side(reader, turns):
     assert reader.read(np.rot90(crop, turns), "line").text == "HOTEL PLAZA"
 
 
+@pytest.mark.parametrize("layout", ["row", "column"])
+@pytest.mark.parametrize("text", ["麵", "檳榔", "傳統手工豆花店"])
+def test_a_line_crop_is_cut_evenly_where_the_refiner_sees_nothing(
+    reader, text, layout, monkeypatch
+):
+    monkeypatch.setattr(refinement, "THRESHOLD", 2)
+    sign = plain_sign(text, layout)
+    assert reader.read(sign.crop((21, 21, sign.width - 21, sign.height - 21)), "line").text == text
+
+
 @pytest.mark.parametrize("turns", [1, 2, 3])
 def test_a_photo_on_its_side(reader, turns):
     photo = np.array(photo_of("海鮮熱炒餐廳"))
@@ -141,16 +157,14 @@ def test_a_character_crop_on_its_side(reader, character, turns):
     assert reader.read(np.rot90(crop, turns), "character").text == character
 
 
-def test_a_second_look_reads_a_glyph_that_was_cut_askew(reader):
+def test_a_second_look_reads_a_glyph_that_was_cut_off_centre(reader):
     photo = Pyramid(np.array(plain_sign("藥")))
-    frames = views.viewed(box_frame(24, 24, 72, 72)[None], np.array([[[1, 0.95], [0, 1]]]))[0]
-    symbols = np.eye(len(ALPHABET) + 1)[[-1]]
-    proposal = Proposal(frames, False, 1, 1)
-    run = Run(frames, np.ones(1), symbols, np.zeros(1), np.zeros(1, bool), proposal)
+    frames = np.array([box_frame(24 + off, 24, 72 + off, 72) for off in range(8, 24)])
+    run = Run.of_squares(Proposal(frames, False, 1, 1), 1, len(ALPHABET))
     [(_, first)] = reader._recogniser.read_runs(photo, [run])
     second = reader._recogniser.look_again(photo, run, first)
-    assert first.probabilities[0, 0] < views.SURE < second.probabilities[0, 0]
-    assert chr(second.codes[0, 0]) == "藥"
+    before, after = ((c.probabilities[c.codes == ord("藥")] > 0.5).sum() for c in (first, second))
+    assert after >= before + 2
 
 
 def test_colours_of_equal_brightness(reader):

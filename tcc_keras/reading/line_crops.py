@@ -21,6 +21,9 @@ from tcc_keras.reading.readings import Reading
 from tcc_keras.reading.refinement import Run, refine
 from tcc_keras.reading.runtime import Network
 
+View = tuple[np.ndarray, bool]
+"""A frame round the whole crop, and whether it is read as a column."""
+
 FILL = 0.88
 """How much of a crop's breadth its glyphs usually take."""
 STRETCHES = (0.35, 0.6, 1.0, 1.7, 3.0)
@@ -30,25 +33,30 @@ FIRM_END = 0.68
 """The heat of a narrow glyph at an end. Less is usually the edge of the board."""
 CLOSE_MERIT = 0.1
 """Readings within about this of the best get a real say in which is kept."""
+PITCHES = (0.7, 1.35)
+"""The least and the most that square characters lie apart, in breadths of the crop."""
+BLIND_FILL, BLIND_HEAT = 0.92, 0.85
 DOUBTFUL = 0.7
-"""The merit below which a crop may not be upright."""
+"""The merit below which a crop may not be upright, or was cut badly."""
 
 
 def best_reading(
     refiner: Network, photo: Pyramid, read: Callable[[list[Run]], list[Reading]]
 ) -> Reading | None:
-    """Try the crop as a row and as a column and, if neither reads well, as a row at an angle.
+    """Try the crop as a row and as a column and, if neither reads well, at angles and cut evenly.
 
     The reading that the other good ones agree with most is kept.
     """
     whole = box_frame(0, 0, photo.width, photo.height)
+    upright = [(whole, False), (swap_axes(whole), True)]
 
-    def rated(views: list[tuple[np.ndarray, bool]]) -> list[tuple[Reading, float]]:
-        return [(r, _merit(r, photo)) for r in read(_guesses(refiner, photo, views))]
+    def rated(runs: list[Run]) -> list[tuple[Reading, float]]:
+        return [(reading, _merit(reading, photo)) for reading in read(runs)]
 
-    tries = rated([(whole, False), (swap_axes(whole), True)])
+    tries = rated(_guesses(refiner, photo, upright))
     if not any(merit > DOUBTFUL for _, merit in tries):
-        tries += rated([(view, False) for view in _turned(whole)])
+        turned = _guesses(refiner, photo, [(view, False) for view in _turned(whole)])
+        tries += rated(turned + _evenly_cut(upright, len(refiner.manifest.classes)))
     votes = [(r.choice.text.lower(), math.exp(merit / CLOSE_MERIT)) for r, merit in tries]
 
     def support(tried: tuple[Reading, float]) -> tuple[float, float]:
@@ -60,7 +68,7 @@ def best_reading(
     return max(tries, key=support)[0] if tries else None
 
 
-def _guesses(refiner: Network, photo: Pyramid, views: list[tuple[np.ndarray, bool]]) -> list[Run]:
+def _guesses(refiner: Network, photo: Pyramid, views: list[View]) -> list[Run]:
     """Refine each view as narrow, square and wide glyphs."""
     proposals = []
     for (centre, along, across), vertical in views:
@@ -73,6 +81,20 @@ def _guesses(refiner: Network, photo: Pyramid, views: list[tuple[np.ndarray, boo
     first = _within(refine(refiner, photo, proposals, 0.6), photo)
     second = _within(refine(refiner, photo, [run.as_proposal() for run in first], 1.2), photo)
     return [_trimmed(run) for run in second]
+
+
+def _evenly_cut(views: list[View], alphabet: int) -> list[Run]:
+    """Chinese has a fixed pitch, so it can be cut blindly where the refiner is misled."""
+    runs = []
+    for (centre, along, across), vertical in views:
+        aspect = lengths(along) / lengths(across)
+        span = along * (1 - (1 - FILL) / aspect)
+        for count in range(math.ceil(aspect / PITCHES[1]), math.floor(aspect / PITCHES[0]) + 1):
+            places = (2 * np.arange(count, dtype=np.float32) + 1) / count - 1
+            cell = BLIND_FILL * span / count
+            frames = np.array([[centre + place * span, cell, FILL * across] for place in places])
+            runs.append(Run.of_squares(Proposal(frames, vertical, 1, 1), BLIND_HEAT, alphabet))
+    return runs
 
 
 def _trimmed(run: Run) -> Run:

@@ -67,7 +67,7 @@ class Recogniser:
 
     def sureness(self, photo: Pyramid, frames: np.ndarray) -> np.ndarray:
         """Return the probability of each frame's likeliest square character."""
-        classified = self._classify(photo, frames, MARGIN * views.AS_CUT, self._prior)
+        classified = self._classify(photo, _loosened(frames), views.AS_CUT, self._prior)
         return classified[:, self._square].max(axis=1, initial=0)
 
     def read_runs(
@@ -107,7 +107,7 @@ class Recogniser:
         # The recogniser sees more detail than the refiner, so it gets more than its share.
         square = np.sqrt(symbols[:, -1:]) * (symbols[:, -1:] > 0.02)
         if len(maybe := np.flatnonzero(square)):
-            classified = self._classify(photo, frames[maybe], MARGIN * seen, self._prior)
+            classified = self._classify(photo, _loosened(frames[maybe]), seen, self._prior)
             odds[maybe, : len(self._prior) - 1] = classified[:, :-1] * square[maybe]
         # Allowed symbols take up some of what the others had, so that O can become 0.
         spelled = symbols[:, :-1] * self._allowed[self._spelled]
@@ -118,7 +118,7 @@ class Recogniser:
     def _classify(
         self, photo: Pyramid, frames: np.ndarray, seen: np.ndarray, prior: np.ndarray
     ) -> np.ndarray:
-        size, cuts = self._network.manifest.size, views.viewed(frames, seen).reshape(-1, 3, 2)
+        size, cuts = self._network.manifest.size, (seen @ frames[:, None]).reshape(-1, 3, 2)
         logits = self._network(np.array([photo.cut(frame, size) for frame in cuts])) + prior
         return views.pooled(logits.reshape(len(frames), len(seen), -1))
 
@@ -126,3 +126,7 @@ class Recogniser:
         top = np.argpartition(odds, -CANDIDATES, axis=1)[:, -CANDIDATES:]
         top = np.take_along_axis(top, np.argsort(-np.take_along_axis(odds, top, 1), axis=1), 1)
         return Candidates(self._codes[top], np.take_along_axis(odds, top, 1), 1 - odds.sum(axis=1))
+
+
+def _loosened(frames: np.ndarray) -> np.ndarray:
+    return frames * [[1], [MARGIN], [MARGIN]]

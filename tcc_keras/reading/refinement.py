@@ -17,6 +17,8 @@ NEW_LINE_THRESHOLD = 0.55
 NEW_WORD_THRESHOLD = 0.7
 EXTENSION_THRESHOLD = 0.78
 FAINTEST = 0.55
+HOPELESS = 0.57
+"""Lines that both networks doubt this much are not worth reading."""
 APART = 0.5
 BATCH_WIDTH = 2048
 FIRST_REACH, SECOND_REACH = 1.4, 0.7
@@ -34,6 +36,15 @@ class Run:
     new_line: np.ndarray
     new_word: np.ndarray
     proposal: Proposal
+
+    @classmethod
+    def of_squares(cls, proposal: Proposal, heat: float, alphabet: int) -> "Run":
+        """Take each frame of the proposal for a square character, without the refiner."""
+        count = len(proposal.frames)
+        symbols = np.zeros((count, alphabet + 1), np.float32)
+        symbols[:, -1] = 1
+        no_breaks = np.zeros(count), np.zeros(count, bool)
+        return cls(proposal.frames, np.full(count, heat), symbols, *no_breaks, proposal)
 
     def __len__(self) -> int:
         return len(self.frames)
@@ -123,7 +134,8 @@ def refine_all(refiner: Network, photo: Pyramid, proposals: list[Proposal]) -> l
 
     def lines(proposals: list[Proposal], reach: float) -> list[Run]:
         runs = refine(refiner, photo, proposals, reach)
-        return [line for run in runs if len(run) for line in _own_lines(run)]
+        found = (line for run in runs if len(run) for line in _own_lines(run))
+        return [line for line in found if line.heat.mean() * line.proposal.heat**0.5 > HOPELESS]
 
     first = lines(proposals, FIRST_REACH)
     return lines(_joined([run.as_proposal() for run in first]), SECOND_REACH)

@@ -1,9 +1,11 @@
 """Deciding which of the lines that were read are real, and which of two rivals to keep."""
 
+from collections import Counter
 from statistics import median
 
 import numpy as np
 
+from tcc_keras.characters import is_square
 from tcc_keras.geometry import CENTRE, as_cells, extents, off_centre, sizes, to_local
 from tcc_keras.reading.detection import Cells
 from tcc_keras.reading.readings import Reading
@@ -41,19 +43,26 @@ def trimmed(reading: Reading, cells: Cells, threshold: float) -> Reading:
 
 def is_text(reading: Reading, threshold: float, clutter: float) -> bool:
     """Clutter can pass for a character or two, or for plain ones, so those need more evidence."""
-    text, square = reading.choice.text, reading.run.square
+    text = reading.choice.text
     counted = np.array([character.isalnum() for character in text], bool)
-    if not counted.any():
+    if not counted.any() or _is_pattern(text):
         return False
     worths = {
-        character: (1 if is_square else NARROW_WORTH) * (PLAIN_WORTH if character in PLAIN else 1)
-        for character, is_square in zip(text, square, strict=True)
+        character: (1 if is_square(character) else NARROW_WORTH)
+        * (PLAIN_WORTH if character in PLAIN else 1)
+        for character in text
         if character.isalnum()
     }
     shortness = 1 / max(sum(worths.values()), SHORTEST) - 0.5
     evidence = reading.evidence[counted].mean() * reading.run.proposal.heat**0.5
     needed = threshold * (1 + SHORTNESS_PENALTY * min(shortness, clutter * shortness))
     return bool(evidence > needed)
+
+
+def _is_pattern(text: str) -> bool:
+    """Tell a fretwork border or a grille, however clearly it reads as 回回回回."""
+    commonest, count = Counter(text).most_common(1)[0]
+    return commonest in PLAIN and is_square(commonest) and count >= max(4, 0.6 * len(text))
 
 
 def select(readings: list[Reading], cells: Cells, threshold: float) -> list[Reading]:

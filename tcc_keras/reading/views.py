@@ -4,26 +4,29 @@ import numpy as np
 
 from tcc_keras.reading.runtime import softmax
 
+Pair = tuple[float, float]
+
 SURE = 0.9
 """A glyph that is less likely than this gets a second look."""
 PENALTY = 1.5
 """The log odds that a glyph was cut well, against any one other view."""
 
-# Each takes a frame's two axes to those of another view.
-_SLANTS = [[[1, 0], [s, 1]] for s in (-0.4, 0.4)] + [[[1, s], [0, 1]] for s in (-0.4, 0.4)]
-_ZOOMS = [[[z, 0], [0, z]] for z in (0.85, 1.15)]
-_QUARTER_TURNS = [[[0, s], [-s, 0]] for s in (-1, 1)]
 
-AS_CUT = np.eye(2)[None]
-UPRIGHT = np.array([*AS_CUT, *_SLANTS, *_ZOOMS])
-ANY_SIDE = np.array([*UPRIGHT, *_QUARTER_TURNS])
+def _view(
+    shift: Pair = (0, 0), right: Pair = (1, 0), down: Pair = (0, 1)
+) -> list[tuple[float, float, float]]:
+    """Return the matrix that takes a frame to another, given in the first one's half-axes."""
+    return [(1, *shift), (0, *right), (0, *down)]
 
 
-def viewed(frames: np.ndarray, views: np.ndarray) -> np.ndarray:
-    """Return (glyphs, views, 3, 2) frames."""
-    others = np.repeat(frames[:, None], len(views), axis=1)
-    others[:, :, 1:] = views @ others[:, :, 1:]
-    return others
+_SHIFTS = [_view(shift) for s in (-0.15, 0.15) for shift in ((s, 0), (0, s))]
+_SLANTS = [view for s in (-0.4, 0.4) for view in (_view(right=(1, s)), _view(down=(s, 1)))]
+_ZOOMS = [_view(right=(z, 0), down=(0, z)) for z in (0.85, 1.15)]
+_QUARTER_TURNS = [_view(right=(0, s), down=(-s, 0)) for s in (-1, 1)]
+
+AS_CUT = np.array([_view()])
+UPRIGHT = np.array([_view(), *_SHIFTS, *_ZOOMS])
+ANY_SIDE = np.array([*UPRIGHT, *_SLANTS, *_QUARTER_TURNS])
 
 
 def pooled(logits: np.ndarray) -> np.ndarray:
