@@ -6,9 +6,9 @@ from tcc_keras.reading.runtime import softmax
 
 Pair = tuple[float, float]
 
-SURE = 0.9
+SURE = 0.8
 """A glyph that is less likely than this gets a second look."""
-PENALTY = 1.5
+PENALTY = 0.7
 """The log odds that a glyph was cut well, against any one other view."""
 
 
@@ -25,8 +25,8 @@ _ZOOMS = [_view(right=(z, 0), down=(0, z)) for z in (0.85, 1.15)]
 _QUARTER_TURNS = [_view(right=(0, s), down=(-s, 0)) for s in (-1, 1)]
 
 AS_CUT = np.array([_view()])
-UPRIGHT = np.array([_view(), *_SHIFTS, *_ZOOMS])
-ANY_SIDE = np.array([*UPRIGHT, *_SLANTS, *_QUARTER_TURNS])
+UPRIGHT = np.array([_view(), *_SHIFTS])
+ANY_SIDE = np.array([*UPRIGHT, *_ZOOMS, *_SLANTS, *_QUARTER_TURNS])
 
 
 def pooled(logits: np.ndarray) -> np.ndarray:
