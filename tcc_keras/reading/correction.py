@@ -11,7 +11,7 @@ from tcc_keras.reading.punctuation import weigh_marks
 from tcc_keras.reading.recognition import Candidates
 from tcc_keras.reading.words import favour_words
 
-LANGUAGE_WEIGHT = 0.9
+LANGUAGE_WEIGHT = 0.8
 CLEAR = 0.995
 """A glyph this likely from the picture alone is never overwritten."""
 REVERSAL_MARGIN = 2.5
