@@ -54,7 +54,7 @@ def test_each_direction(reader, written, layout, text, direction):
         "TEL 2345 6789",
         "PHỞ BÒ ĐẶC BIỆT",
         "Cơm tấm Sài Gòn",
-        "NGUYỄN THỰC",
+        "NGUYỄN ẨM THỰC",
     ],
 )
 def test_scripts_are_read_as_written(reader, text):

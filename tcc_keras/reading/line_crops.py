@@ -54,7 +54,7 @@ def best_reading(
         return [(reading, _merit(reading, photo)) for reading in read(runs)]
 
     tries = rated(_guesses(refiner, photo, upright))
-    if not any(merit > DOUBTFUL for _, merit in tries):
+    if not any(merit > DOUBTFUL and not _is_column_of_letters(r.run) for r, merit in tries):
         turned = _guesses(refiner, photo, [(view, False) for view in _turned(whole)])
         tries += rated(turned + _evenly_cut(upright, len(refiner.manifest.classes)))
     votes = [(r.choice.text.lower(), math.exp(merit / CLOSE_MERIT)) for r, merit in tries]
@@ -95,6 +95,11 @@ def _evenly_cut(views: list[View], alphabet: int) -> list[Run]:
             frames = np.array([[centre + place * span, cell, FILL * across] for place in places])
             runs.append(Run.of_squares(Proposal(frames, vertical, 1, 1), BLIND_HEAT, alphabet))
     return runs
+
+
+def _is_column_of_letters(run: Run) -> bool:
+    """It may be a row on its side, whose spaces show better when it is read as a row."""
+    return run.proposal.vertical and not run.square.any()
 
 
 def _trimmed(run: Run) -> Run:

@@ -104,10 +104,9 @@ class Typesetter:
         before = None
         for character in text:
             if character == " ":
-                pen, before = (
-                    pen + self.body * (style.space + style.latin_gap + 0.4 * vertical),
-                    None,
-                )
+                stacked = vertical and not style.sideways
+                pen += self.body * (style.space + style.latin_gap + 0.4 * stacked)
+                before = None
                 continue
             row = self._row(rng, character, style)
             ink, (length, breadth), gap = self._glyph(rng, character, row, style, vertical)
