@@ -41,8 +41,7 @@ class Run:
     def of_squares(cls, proposal: Proposal, heat: float, alphabet: int) -> "Run":
         """Take each frame of the proposal for a square character, without the refiner."""
         count = len(proposal.frames)
-        symbols = np.zeros((count, alphabet + 1), np.float32)
-        symbols[:, -1] = 1
+        symbols = square_symbols(count, alphabet)
         no_breaks = np.zeros(count), np.zeros(count, bool)
         return cls(proposal.frames, np.full(count, heat), symbols, *no_breaks, proposal)
 
@@ -69,6 +68,13 @@ class Run:
     def as_proposal(self) -> Proposal:
         cells = strips.best_view(self.frames, self.square, self.proposal.vertical)
         return replace(self.proposal, frames=cells)
+
+
+def square_symbols(count: int, alphabet: int) -> np.ndarray:
+    """Return the `Run.symbols` of glyphs that are surely square characters."""
+    symbols = np.zeros((count, alphabet + 1), np.float32)
+    symbols[:, -1] = 1
+    return symbols
 
 
 def refine(refiner: Network, photo: Pyramid, proposals: list[Proposal], reach: float) -> list[Run]:

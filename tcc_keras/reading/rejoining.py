@@ -8,7 +8,7 @@ import numpy as np
 from tcc_keras.characters import is_square
 from tcc_keras.geometry import ACROSS, ALONG, CENTRE, Pyramid, lengths
 from tcc_keras.reading.recognition import Candidates, Read, Recogniser
-from tcc_keras.reading.refinement import Run
+from tcc_keras.reading.refinement import Run, square_symbols
 
 MOST_PARTS = 4
 DOUBTFUL = 0.8
@@ -60,8 +60,7 @@ def _wholes(run: Run, spans: np.ndarray) -> Run:
     frames = np.stack([start + end, end - start, first[:, ACROSS] + last[:, ACROSS]], axis=1) / 2
     if run.square.any():  # letters and digits are shorter than the character that they came from
         frames[:, ACROSS] = (frames[:, ACROSS] + run.frames[run.square, ACROSS].mean(axis=0)) / 2
-    symbols = np.zeros((len(spans), run.symbols.shape[1]), np.float32)
-    symbols[:, -1] = 1
+    symbols = square_symbols(len(spans), run.symbols.shape[1] - 1)
     heat = np.maximum(run.heat[spans].max(axis=1), 0.8)
     return replace(run[spans[:, 0]], frames=frames, symbols=symbols, heat=heat)
 
