@@ -14,6 +14,7 @@ from tcc_keras.characters import ALPHABET
 from tcc_keras.geometry import Pyramid, box_frame
 from tcc_keras.manifest import SHIPPED
 from tcc_keras.reading import refinement
+from tcc_keras.reading.line_crops import best_reading
 from tcc_keras.reading.linking import Proposal
 from tcc_keras.reading.refinement import Run
 from tcc_keras.synthesis.plain_signs import plain_sign
@@ -132,6 +133,14 @@ def test_a_line_crop_is_cut_evenly_where_the_refiner_sees_nothing(
     monkeypatch.setattr(refinement, "THRESHOLD", 2)
     sign = plain_sign(text, layout)
     assert reader.read(sign.crop((21, 21, sign.width - 21, sign.height - 21)), "line").text == text
+
+
+def test_the_work_on_a_long_doubtful_line_crop_is_in_step_with_its_length(reader):
+    width = 3200
+    noise = np.random.default_rng(0).integers(0, 255, (16, width, 3), np.uint8)
+    glyphs = []
+    best_reading(reader._refiner, Pyramid(noise), lambda runs: glyphs.extend(map(len, runs)) or [])
+    assert sum(glyphs) < 30 * width / 16
 
 
 @pytest.mark.parametrize("turns", [1, 2, 3])

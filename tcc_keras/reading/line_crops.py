@@ -36,6 +36,8 @@ CLOSE_MERIT = 0.1
 PITCHES = (0.7, 1.35)
 """The least and the most that square characters lie apart, in breadths of the crop."""
 BLIND_FILL, BLIND_HEAT = 0.92, 0.85
+MOST_BLIND = 24
+"""The most glyphs in an even cut, whose work grows with the square of the length."""
 DOUBTFUL = 0.7
 """The merit below which a crop may not be upright, or was cut badly."""
 
@@ -89,7 +91,8 @@ def _evenly_cut(views: list[View], alphabet: int) -> list[Run]:
     for (centre, along, across), vertical in views:
         aspect = lengths(along) / lengths(across)
         span = along * (1 - (1 - FILL) / aspect)
-        for count in range(math.ceil(aspect / PITCHES[1]), math.floor(aspect / PITCHES[0]) + 1):
+        most = min(math.floor(aspect / PITCHES[0]), MOST_BLIND)
+        for count in range(math.ceil(aspect / PITCHES[1]), most + 1):
             places = (2 * np.arange(count, dtype=np.float32) + 1) / count - 1
             cell = BLIND_FILL * span / count
             frames = np.array([[centre + place * span, cell, FILL * across] for place in places])
